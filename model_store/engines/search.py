@@ -1,0 +1,60 @@
+"""Batched beam search. A beam of one is greedy search."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from model_store.engines.base import Hypothesis
+from model_store.network import AnyNetwork
+
+
+def beam_search(
+    network: AnyNetwork, state: Any, start: Tensor, end: int, limits: Sequence[int], beam: int
+) -> list[list[Hypothesis]]:
+    """Each source's finished hypotheses, best first, by CTranslate2's rules.
+
+    A hypothesis finishes when its end token is among the best `beam` continuations. A source
+    leaves the batch when it has `beam` of them, or reaches its limit. start: (sources, 1).
+    """
+    finished: list[list[Hypothesis]] = [[] for _ in limits]
+    active = list(range(len(limits)))
+    tokens = start  # (sources * width, steps); the width is 1 at first, then `beam`
+    scores = torch.zeros(len(active), 1, device=start.device)  # (sources, width)
+    for length in range(1, max(limits) + 1):
+        decoded = network.decode(tokens[:, -1:], state)
+        log_probs = network.logits(decoded.hidden[:, 0]).float().log_softmax(-1)
+        totals, parents, choices = _continuations(scores, log_probs, 2 * beam)
+
+        at_limit = torch.tensor(
+            [limits[source] == length for source in active], device=start.device
+        )
+        ending = (choices[:, :beam] == end) | at_limit[:, None]
+        for row, rank in ending.nonzero().tolist():
+            ids = [*tokens[parents[row, rank], 1:].tolist(), int(choices[row, rank])]
+            score = float(totals[row, rank]) / length
+            finished[active[row]].append(Hypothesis(ids[:-1] if ids[-1] == end else ids, score))
+
+        rows = [row for row, source in enumerate(active) if len(finished[source]) < beam]
+        if not (active := [active[row] for row in rows]):
+            break
+        scores, best = totals[rows].masked_fill(choices[rows] == end, -torch.inf).topk(beam)
+        survivors = parents[rows].gather(1, best).flatten()
+        tokens = torch.cat([tokens[survivors], choices[rows].gather(1, best).view(-1, 1)], 1)
+        state = decoded.state.select(survivors)
+    return [sorted(found, key=lambda hypothesis: -hypothesis.score) for found in finished]
+
+
+def _continuations(scores: Tensor, log_probs: Tensor, count: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The best totals, the rows that they continue and their tokens, (sources, count) each.
+
+    scores: (sources, width). log_probs: (sources * width, vocabulary).
+    """
+    (sources, width), vocabulary = scores.shape, log_probs.shape[1]
+    candidates = (scores.view(-1, 1) + log_probs).view(sources, -1)
+    if candidates.shape[1] < count:  # a toy's vocabulary can be smaller than the beam
+        candidates = torch.nn.functional.pad(candidates, (0, count), value=-1e9)
+    totals, places = candidates.topk(count)
+    first_rows = torch.arange(sources, device=scores.device)[:, None] * width
+    return totals, first_rows + places // vocabulary % width, places % vocabulary

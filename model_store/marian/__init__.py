@@ -1,0 +1,1 @@
+"""Importing Marian models, such as OPUS-MT, from their Hugging Face form."""
