@@ -1,0 +1,1 @@
+"""From a passage of Korean to model input, and from model output back to English."""

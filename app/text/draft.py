@@ -1,0 +1,116 @@
+"""A model's English, mended so that each placeholder stands in it exactly once."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.text.masking import PHRASE, Masked, repeats
+from app.text.protect import Protected
+from model_store.engines.base import Matrix
+from model_store.placeholders import PLACEHOLDER
+from model_store.tokenizers.base import Span, Tokenized
+
+LEADS_A_NOUN = re.compile(r"(?i)the|an?|of|in|on|at|to|for|with|by|from|is|are|was|were")
+LOOP = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b){{2,}}")
+REMNANT = re.compile(r"(?![AI]$)[A-Z]{1,2}-?\d{0,3}|\d{1,2}")  # of a stand-in such as X1, miscopied
+PREPOSITIONS = {"month": "in", "date": "on", "time": "at"}
+
+
+@dataclass
+class Draft:
+    text: str
+    spans: list[Span]  # of each row of `weights`
+    weights: Matrix | None  # the model's rows, then one for each placeholder that was put back
+
+    def replace(self, start: int, end: int, new: str) -> None:
+        growth = len(new) - (end - start)
+
+        def moved(left: int, right: int) -> Span:
+            if right <= start or left >= end:
+                return (left, right) if right <= start else (left + growth, right + growth)
+            return min(left, start), max(right + growth, start + len(new))
+
+        self.text = self.text[:start] + new + self.text[end:]
+        self.spans = [moved(*span) for span in self.spans]
+
+
+def mended(masked: Masked, source: Tokenized, target: Tokenized, weights: Matrix | None) -> Draft:
+    draft = Draft(target.text, list(target.spans), weights)
+    allowed = 1 + repeats(masked.text)
+    for loop in reversed(list(LOOP.finditer(draft.text))):
+        if len(again := list(re.finditer(re.escape(loop[1]), loop[0], re.IGNORECASE))) > allowed:
+            draft.replace(loop.start() + again[allowed - 1].end(), loop.end(), "")
+    for match in reversed(list(PLACEHOLDER.finditer(draft.text))):
+        if match[0] not in masked.hidden or match.start() > draft.text.index(match[0]):
+            spaced = draft.text[match.start() - 1 : match.start()] == " "
+            leading = match.start() == 0 and draft.text[1:2] == " "
+            draft.replace(match.start() - spaced, match.end() + leading, "")
+    for placeholder, span in masked.hidden.items():
+        if placeholder not in draft.text:
+            _put_back(draft, placeholder, source)
+        _fit_in(draft, placeholder, span, masked)
+    return draft
+
+
+def _put_back(draft: Draft, placeholder: str, source: Tokenized) -> None:
+    """Beside the word that looked at it hardest."""
+    assert draft.weights is not None
+    at = source.text.index(placeholder)
+    columns = np.array([start <= at < end for start, end in source.spans], np.float32)
+    place, text = len(draft.text), draft.text
+    if words := list(re.finditer(r"[^\s.,!?]+", text)):
+        looks = draft.weights @ columns
+        word = max(words, key=lambda word: _most(looks, draft.spans, word.span()))
+        place = word.end() if LEADS_A_NOUN.fullmatch(word[0]) else word.start()
+        if REMNANT.fullmatch(word[0]) and word[0] not in source.text:
+            draft.replace(*word.span(), "")
+            text = draft.text
+    before = " " if text[:place][-1:] not in {"", " "} else ""
+    after = " " if text[place : place + 1] not in {"", *" .,!?"} else ""
+    draft.replace(place, place, before + placeholder + after)
+    draft.spans.append((place + len(before), place + len(before) + 1))
+    draft.weights = np.vstack([draft.weights, columns / max(columns.sum(), 1)])
+
+
+def _most(values: Matrix, spans: list[Span], word: Span) -> float:
+    inside = (v for v, (s, e) in zip(values, spans, strict=True) if s < word[1] and word[0] < e)
+    return float(max(inside, default=0))
+
+
+def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> None:
+    """Mend what the model could not get right without seeing the text."""
+    place, korean = draft.text.index(placeholder), masked.text
+    at = korean.index(placeholder)
+    english = span.english or masked.sentence.passage.text[span.start : span.end]
+    following, preceding = draft.text[place + 1 : place + 2], draft.text[:place][-1:]
+    if span.kind != "number":  # which may well take "th" or "km"
+        plural = span.kind == "term" and re.match(r"s\b", draft.text[place + 1 :])
+        if _sticks(following) and not _sticks(korean[at + 1 : at + 2]) and not plural:
+            draft.replace(place + 1, place + 1, " ")
+    if english.endswith(".") and following == ".":
+        draft.replace(place + 1, place + 2, "")
+    if _sticks(preceding) and not _sticks(korean[:at][-1:]):
+        draft.replace(place, place, " ")
+        place += 1
+    if word := re.search(r"(?i)\b(an?|the|in|on|at) $", draft.text[:place]):
+        better = _leading_word(word[1].lower(), span, english)
+        if better != word[1].lower():
+            better = better.capitalize() if word[1][0].isupper() else better
+            draft.replace(word.start(), word.end() - bool(better), better)
+
+
+def _leading_word(word: str, span: Protected, english: str) -> str:
+    if word in {"in", "on", "at"}:
+        return PREPOSITIONS.get(span.kind, word)
+    if span.kind in PREPOSITIONS or re.match(r"(?i)(?:the|an?) ", english):
+        return ""
+    if word == "the" or span.kind != "term":
+        return word
+    vowel = r"(?i:(?!uni|us[eu]|eu|one)[aeiou]|hour|honest)|[FHLMNRSX](?![a-z])"
+    return "an" if re.match(vowel, english) else "a"
+
+
+def _sticks(character: str) -> bool:
+    """Whether it would run into protected text and change how that reads."""
+    return bool(re.match(r"[A-Za-z0-9]", character) or PLACEHOLDER.match(character))

@@ -1,0 +1,171 @@
+"""Cutting a passage into sentences that a model can take."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from kiwipiepy import Token
+
+from app.text.boundaries import sentence_starts
+from app.text.dates import date_spans
+from app.text.glossary import Glossary
+from app.text.numbers import number_spans
+from app.text.passage import Passage
+from app.text.protect import Protected, blanked, latin_spans, verbatim_spans
+from model_store.korean import kiwi
+from model_store.placeholders import PLACEHOLDERS
+from model_store.tokenizers.base import Span
+
+KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
+WINDOW = 1000  # characters given to Kiwi at once: it is worse than linear, and holds the GIL
+MAX_CHARACTERS, MAX_CLAUSES = 220, 8
+MAX_CLAUSES_IN_A_PART = 3  # of a sentence that had to be cut anyway
+BULLET = re.compile(r"(?:[-–—•·▪◦*※○●■□◆◇▶▷→>#]+ |[•※○●■□◆◇▶▷①-⑳] ?|\(?\d{1,2}[.)] )")
+Fits = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    passage: Passage
+    start: int  # in the passage
+    end: int
+    protected: Sequence[Protected] = ()  # in order, none overlapping
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+
+def whole_line(passage: Passage) -> Iterator[Sentence]:
+    """For a model that does not read Korean."""
+    if match := re.search(r"\S(?:.*\S)?", passage.text):
+        yield Sentence(passage, *match.span())
+
+
+def split(passage: Passage, glossary: Glossary | None, fits: Fits) -> Iterator[Sentence]:
+    """The sentences that hold Korean. With no glossary at all, nothing is protected."""
+    text = passage.text
+    if not KOREAN.search(text):
+        return
+    verbatim = list(verbatim_spans(text))
+    ends = [span.end for span in verbatim]
+    position = 0
+    while position < len(text):
+        first, last = bisect_left(ends, position + 1), bisect_left(ends, position + WINDOW)
+        inside = [span for span in verbatim[first : last + 1] if span.start < position + WINDOW]
+        end = min(len(text), max([position + WINDOW, *(span.end for span in inside)]))
+        window = _Window(text[position:end], _shifted(inside, -position), glossary, fits)
+        pieces = list(window.pieces())
+        # The window may have cut its last sentence short: that one begins the next window.
+        following = pieces.pop()[0] if end < len(text) and len(pieces) > 1 else end - position
+        for piece in pieces:
+            start, stop = window.trimmed(*piece)
+            if window.has_korean(start, stop):
+                protected = _shifted(window.within(start, stop), position) if glossary else ()
+                yield Sentence(passage, position + start, position + stop, protected)
+        position += following
+
+
+class _Window:
+    """A bounded stretch of a passage, analysed once."""
+
+    def __init__(
+        self, text: str, verbatim: list[Protected], glossary: Glossary | None, fits: Fits
+    ) -> None:
+        self.text, self.fits = text, fits
+        emoji = [span for span in verbatim if span.kind == "emoji"]
+        # Kiwi reads what is protected as a foreign word, and an emoji as a pause.
+        readable = blanked(blanked(text, verbatim, "X"), emoji, " ")[:WINDOW]
+        self.morphemes: list[Token] = kiwi().tokenize(readable) if KOREAN.search(readable) else []
+        self.unprotected = blanked(text, verbatim)
+        spans = verbatim + list(
+            glossary.spans(self.unprotected, self.morphemes) if glossary else ()
+        )
+        for find in (latin_spans, date_spans, number_spans):
+            spans += find(blanked(text, spans))
+        self.spans = _merged(sorted(spans, key=lambda span: span.start))
+        self.span_starts = [span.start for span in self.spans]
+        self.clause_ends = [token.end for token in self.morphemes if token.tag in {"EC", "EF"}]
+        self.uncuttable = {p for span in self.spans for p in range(span.start + 1, span.end)}
+
+    def pieces(self) -> Iterator[Span]:
+        starts = sorted(sentence_starts(self.unprotected, self.morphemes) - self.uncuttable)
+        for start, end in pairwise([0, *starts, len(self.text)]):
+            yield from self._parts(start, end, MAX_CLAUSES)
+
+    def within(self, start: int, end: int) -> list[Protected]:
+        return self.spans[bisect_left(self.span_starts, start) : bisect_left(self.span_starts, end)]
+
+    def has_korean(self, start: int, end: int) -> bool:
+        return bool(KOREAN.search(self.unprotected, start, end))
+
+    def trimmed(self, start: int, end: int) -> Span:
+        """Without the spaces, bullets and emoji around it, which stay where they are."""
+        emoji = [span for span in self.within(start, end) if span.kind == "emoji"]
+        leading = {s.start: s.end for s in emoji if not self._takes_particle(s.end)}
+        trailing = {span.end: span.start for span in emoji}
+        while start < end:
+            bullet = BULLET.match(self.unprotected, start, end)
+            if self.text[start] == " " or start in leading:
+                start = leading.get(start, start + 1)
+            elif bullet and bullet.end() not in self.uncuttable:
+                start = bullet.end()
+            elif self.text[end - 1] == " " or end in trailing:
+                end = trailing.get(end, end - 1)
+            else:
+                break
+        return start, end
+
+    def _takes_particle(self, place: int) -> bool:
+        return bool(
+            re.match(
+                r"(?:[은는이가을를에의와과도로]|으로|에서|처럼) ", self.text[place : place + 3]
+            )
+        )
+
+    def _parts(self, start: int, end: int, clauses: int) -> Iterator[Span]:
+        """The sentence if a model can take it, else its halves, cut at the best boundary."""
+        spans = self.within(start, end)
+        hidden = [span for span in spans if span.kind != "name"]
+        shown = blanked(self.text[start:end], _shifted(hidden, -start), "\0")
+        shown = re.sub("\0+", PLACEHOLDERS[0], shown)
+        count = bisect_left(self.clause_ends, end - 1) - bisect_left(self.clause_ends, start + 1)
+        short = len(shown) <= MAX_CHARACTERS and len(spans) <= len(PLACEHOLDERS)
+        if not self.has_korean(start, end) or (short and count <= clauses and self.fits(shown)):
+            yield start, end
+            return
+        cuts = [place for place in range(start + 1, end) if place not in self.uncuttable]
+        if not cuts:
+            yield start, end
+            return
+        clause_ends = set(self.clause_ends)
+
+        def merit(place: int) -> float:
+            before, spaced = self.text[place - 1], self.text[place] == " "
+            clause = place in clause_ends or (before == "," and place - 1 in clause_ends)
+            strength = spaced * (1 + 2 * clause + (before in ",;:") + 3 * (before in ".!?"))
+            return strength - 8 * abs((place - start) / (end - start) - 0.5) ** 2 * 2.5
+
+        middle = max(cuts, key=merit)
+        clauses = clauses if count <= 2 * MAX_CLAUSES else MAX_CLAUSES_IN_A_PART
+        yield from self._parts(start, middle, clauses)
+        yield from self._parts(middle, end, clauses)
+
+
+def _shifted(spans: Sequence[Protected], by: int) -> list[Protected]:
+    return [replace(span, start=span.start + by, end=span.end + by) for span in spans]
+
+
+def _merged(spans: list[Protected]) -> list[Protected]:
+    """Verbatim text that touches, as `{dir}/{file}` does, travels as one."""
+    merged: list[Protected] = []
+    for span in spans:
+        last = merged[-1] if merged else None
+        kinds = {last.kind, span.kind} if last and last.end == span.start else set()
+        if last and "verbatim" in kinds and kinds <= {"verbatim", "name"}:
+            merged[-1] = Protected(last.start, span.end, "verbatim")
+        else:
+            merged.append(span)
+    return merged
