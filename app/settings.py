@@ -32,4 +32,4 @@ class Settings(BaseSettings):
     max_texts: PositiveInt = 1000
     max_file_bytes: PositiveInt = 5 * 2**20
     max_glossary_entries: PositiveInt = 5000
-    max_queued_characters: PositiveInt = 300_000
+    max_queued_characters: PositiveInt = 500_000

@@ -77,11 +77,10 @@ class Bundle:
             raise BundleError(self.folder, f"{MANIFEST} does not list {error}") from error
 
     def network(self) -> AnyNetwork:
-        with torch.device("meta"):  # no time is spent on weights that are about to be replaced
-            network = self.manifest.network.build()
+        network = self.manifest.network.build()
         weights = dequantized(safetensors.torch.load(self._read(WEIGHTS)))
         try:
-            network.load_state_dict(weights, assign=True)
+            network.load_state_dict(weights)
         except RuntimeError as error:
             raise BundleError(self.folder, f"{WEIGHTS} does not fit {MANIFEST}") from error
         return network.eval()

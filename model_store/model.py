@@ -1,5 +1,7 @@
 """A bundle, loaded onto a device and ready to translate."""
 
+import ctypes
+import platform
 from functools import cached_property
 from typing import Literal
 
@@ -27,15 +29,17 @@ class Model:
             network = bundle.network()
             assert isinstance(network, Transformer)
             self.engine = CT2Engine(network, self.config, self.tokenizer, threads)
+            del network
+            release_freed_memory()
         else:
             self.engine = self.torch_engine
 
     @cached_property
     def torch_engine(self) -> TorchEngine:
         """Beside CTranslate2, loaded only when someone asks for another layer or head."""
-        return TorchEngine(
-            self.bundle.network(), self.tokenizer, self.config.positions, self.device
-        )
+        network = self.bundle.network()
+        release_freed_memory()
+        return TorchEngine(network, self.tokenizer, self.config.positions, self.device)
 
     @property
     def reads_korean(self) -> bool:
@@ -55,3 +59,9 @@ def resolve_device(device: Device) -> str:
         cause = "it sees no GPU" if torch.version.cuda else "it was built without CUDA"
         raise OmgimError(f"device cuda was asked for, but torch cannot use one: {cause}")
     return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+
+
+def release_freed_memory() -> None:
+    """glibc would keep the 200 MB that loading a model passes through."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

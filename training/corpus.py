@@ -37,6 +37,7 @@ def load_corpus(paths: Sequence[Path], data: Data, seed: int, say: Say) -> Corpu
             say(f"{file.path}: skipped {too_long}: over {MAX_CHARACTERS} characters")
         path = file.path.absolute()
         weight = next((w for pattern, w in data.weights.items() if path.match(pattern)), 1.0)
+        say(f"{file.path}: {len(fitting):,} pairs" + f", weight {weight}" * (weight != 1))
         pairs += fitting
         weights += [weight] * len(fitting)
     return _split(pairs, weights, data.held_out)

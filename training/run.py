@@ -60,8 +60,9 @@ class Run:
             raise OmgimError(f"the run in {folder} began with another network than {recipe.name}'s")
         schedule = recipe.training
         if manifest.origin["parent"]:
-            rate = schedule.learning_rate * schedule.fine_tuning_scale
-            schedule = replace(schedule, learning_rate=rate, warmup_steps=10)
+            scale = schedule.fine_tuning_scale
+            rate, warmup = schedule.learning_rate * scale, round(schedule.warmup_steps * scale)
+            schedule = replace(schedule, learning_rate=rate, warmup_steps=warmup)
         network = manifest.network.build()
         network.load_state_dict(self.setup.weights)
         self.trainer = Trainer(network, self.setup.examples, schedule, recipe.seed, ranks.device)

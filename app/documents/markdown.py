@@ -12,7 +12,7 @@ from model_store.errors import OmgimError
 from model_store.tokenizers.base import Span
 
 MAX_NESTING = 50
-FRONT_MATTER = re.compile(r"---\r?\n[\w-]+:.*?\n---(?=\r?\n|\Z)", re.DOTALL)
+FRONT_MATTER = re.compile(r"---\s++[\w-]+:.*?[\r\n]---(?=\s|\Z)", re.DOTALL)
 _TARGET = r"\]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+\)|\]\[[^\[\]\n]{1,200}\]"
 INLINE = re.compile(
     rf"""(?P<atom>\\[!-/:-@\[-`{{-~]|(?P<ticks>`++)(?s:.{{1,1000}}?)(?<!`)(?P=ticks)(?!`)

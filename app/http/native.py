@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
@@ -12,6 +12,7 @@ from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
 from fastapi.responses import StreamingResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, Json
+from starlette.types import Receive, Scope, Send
 
 from app.documents.formats import open_file
 from app.heatmap import to_svg
@@ -89,6 +90,16 @@ class ModelsReply(BaseModel):
     models: list[ModelInfo]
 
 
+class _ClosingStream(StreamingResponse):
+    """Starlette leaves the generator of a client that has left to the garbage collector."""
+
+    body_iterator: AsyncGenerator[str]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self.body_iterator):
+            await super().__call__(scope, receive, send)
+
+
 @router.post("/translate", response_model=Translation)
 async def translate(request: TranslateRequest, service: CurrentService) -> Response:
     (result,) = await service.translate([request.text], request)
@@ -108,7 +119,7 @@ async def translate_batch(request: BatchRequest, service: CurrentService) -> Res
 async def translate_stream(request: TranslateRequest, service: CurrentService) -> Response:
     """A JSON line for each sentence, in order, as soon as it is ready."""
 
-    async def lines() -> AsyncIterator[str]:
+    async def lines() -> AsyncGenerator[str]:
         with service.admitted([request.text], request) as job:
             yield ""
             try:
@@ -120,7 +131,7 @@ async def translate_stream(request: TranslateRequest, service: CurrentService) -
 
     body = lines()
     await anext(body)  # so that a refusal still gets its status
-    return StreamingResponse(body, media_type="application/x-ndjson")
+    return _ClosingStream(body, media_type="application/x-ndjson")
 
 
 @router.post(

@@ -21,7 +21,7 @@ from app.settings import Settings
 from app.translator import Translator
 from model_store.bundle import Bundle
 from model_store.catalog import find_bundles, open_bundle
-from model_store.model import Model
+from model_store.model import Model, release_freed_memory
 
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual 60, so that the proxy is the one to close
 
@@ -45,6 +45,7 @@ def create_app(settings: Settings, models: Sequence[Model]) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Service]]:
         await translator.warm_up()
+        release_freed_memory()
         yield {"service": Service(translator, settings)}
 
     app = FastAPI(

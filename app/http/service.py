@@ -35,7 +35,7 @@ class Service:
         refuse_over(0 if format_ else size, settings.max_characters, "characters")
         refuse_over(len(options.glossary or {}), settings.max_glossary_entries, "glossary entries")
         job = self.translator.job(texts, options, format_)
-        cost = max(size, SHORT)
+        cost = min(max(size, SHORT), settings.max_characters)  # one file must not fill the queue
         if (
             self.queued[job.short]
             and self.queued[job.short] + cost > settings.max_queued_characters

@@ -14,6 +14,13 @@ from model_store.tokenizers.base import Span, Tokenized
 LEADS_A_NOUN = re.compile(r"(?i)the|an?|of|in|on|at|to|for|with|by|from|is|are|was|were")
 LOOP = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b){{2,}}")
 REMNANT = re.compile(r"(?![AI]$)[A-Z]{1,2}-?\d{0,3}|\d{1,2}")  # of a stand-in such as X1, miscopied
+CURRENCIES = {  # what we write, and how a model may have written it
+    "원": ("won", "[Ww]on|₩|KRW"),
+    "달러": ("dollars", "[Dd]ollar|[$]|USD"),
+    "유로": ("euros", "[Ee]uro|€|EUR"),
+    "엔": ("yen", "[Yy]en|¥|JPY"),
+}
+MONEY = re.compile(r" ?(원|달러|유로|엔)(?:[은이을에의으과도만입인]|짜리|까지|부터|씩|\b)")
 PREPOSITIONS = {"month": "in", "date": "on", "time": "at"}
 
 
@@ -80,23 +87,26 @@ def _most(values: Matrix, spans: list[Span], word: Span) -> float:
 
 def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> None:
     """Mend what the model could not get right without seeing the text."""
-    place, korean = draft.text.index(placeholder), masked.text
-    at = korean.index(placeholder)
     english = span.english or masked.sentence.passage.text[span.start : span.end]
-    following, preceding = draft.text[place + 1 : place + 2], draft.text[:place][-1:]
-    if span.kind != "number":  # which may well take "th" or "km"
-        plural = span.kind == "term" and re.match(r"s\b", draft.text[place + 1 :])
-        if _sticks(following) and not _sticks(korean[at + 1 : at + 2]) and not plural:
-            draft.replace(place + 1, place + 1, " ")
-    if english.endswith(".") and following == ".":
-        draft.replace(place + 1, place + 2, "")
-    if _sticks(preceding) and not _sticks(korean[:at][-1:]):
-        draft.replace(place, place, " ")
-        place += 1
-    if word := re.search(r"(?i)\b(an?|the|in|on|at) $", draft.text[:place]):
+    korean_before, _, korean_after = masked.text.partition(placeholder)
+    before, _, after = draft.text.partition(placeholder)
+    start, end = len(before), len(before) + 1
+
+    money = span.kind == "number" and MONEY.match(korean_after)
+    may_stick = span.kind == "number" or (span.kind == "term" and re.match(r"s\b", after))
+    if money and not re.search(CURRENCIES[money[1]][1], draft.text):
+        draft.replace(end, end, f" {CURRENCIES[money[1]][0]}" + " " * _sticks(after[:1]))
+    elif _sticks(after[:1]) and not _sticks(korean_after[:1]) and not may_stick:
+        draft.replace(end, end, " ")
+    elif english.endswith(".") and after.startswith("."):
+        draft.replace(end, end + 1, "")
+
+    if _sticks(before[-1:]) and not _sticks(korean_before[-1:]):
+        draft.replace(start, start, " ")
+    elif word := re.search(r"(?i)\b(an?|the|in|on|at) $", before):
         better = _leading_word(word[1].lower(), span, english)
-        if better != word[1].lower():
-            better = better.capitalize() if word[1][0].isupper() else better
+        better = better.capitalize() if word[1][0].isupper() else better
+        if better != word[1]:
             draft.replace(word.start(), word.end() - bool(better), better)
 
 

@@ -41,7 +41,10 @@ _SECTION = (  # of up to four digits: 2천5백, 2,500 or 1.5천
     rf"|{_DIGITS}(?:{_THOUSAND}|{_HUNDRED})?)"
 )
 _REST = rf"(?:| (?=\d[천백]|(?:{_DIGITS}|[천백]){_COUNTER})){_SECTION}(?![만억])"
-_WITH_DIGITS = rf"(?=\d)(?:(?<!제){_SECTION}{_JO})?(?: ?{_SECTION}여?{_EOK})?(?: ?{_SECTION}여?{_MAN})?(?:{_REST})?"
+_WITH_DIGITS = (
+    rf"(?=\d)(?:(?<!제){_SECTION}{_JO})?"
+    rf"(?: ?{_SECTION}여?{_EOK})?(?: ?{_SECTION}여?{_MAN})?(?:{_REST})?"
+)
 _SPELLED_SECTION = "(?:[일이삼사오육칠팔구]?[십백천]){0,3}[일이삼사오육칠팔구]?"
 _SPELLED = (
     r"(?<![가-힣\d])(?<![\d수몇] )(?=[일이삼사오육칠팔구십백천][십백천만억]|[만천] 원)"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -35,8 +36,8 @@ class Passage:
     escape: Callable[[str], str] = str  # makes English safe to write into this document
     nested: bool = False  # an attribute, which lies inside a tag of a later passage
     parts: list[str] = field(default_factory=list)
-    starts: list[int] = field(default_factory=list)  # per character, in the document
-    ends: list[int] = field(default_factory=list)
+    starts: "array[int]" = field(default_factory=lambda: array("i"))  # in the document
+    ends: "array[int]" = field(default_factory=lambda: array("i"))
     marks: list[Mark] = field(default_factory=list)
 
     @property
@@ -63,8 +64,8 @@ class Passage:
                 self.ends[-1] = span[1]
             return
         self.parts.append(text)
-        self.starts += [span[0]] * len(text)
-        self.ends += [span[1]] * len(text)
+        self.starts.extend([span[0]] * len(text))
+        self.ends.extend([span[1]] * len(text))
 
     def mark(
         self, span: Span, kind: Literal["open", "close", "point", "break"], name: str = ""
@@ -87,8 +88,8 @@ class Passage:
             start += 1
         if start < end:
             self.parts.append(self.document[start:end])
-            self.starts += range(start, end)
-            self.ends += range(start + 1, end + 1)
+            self.starts.extend(range(start, end))
+            self.ends.extend(range(start + 1, end + 1))
 
     def _after_space(self) -> bool:
         return bool(self.parts) and self.parts[-1].endswith(" ")

@@ -26,10 +26,11 @@ class Protected:
 
 # Every pattern starts at the edge of a run or has a bounded length, which keeps matching linear.
 _URL_CHARACTER = r"[A-Za-z0-9\-._~:/?\#\[\]@!$&*+,;=%|]"
+_FOREIGN = r"[^\P{L}\p{Latin}\p{Hangul}\p{Han}\p{Common}]"  # letters that no model of ours reads
 VERBATIM = regex.compile(
     rf"""
     (?<!`)(?P<ticks>`{{1,3}})(?!`).{{1,1000}}?(?<!`)(?P=ticks)(?!`)
-    | (?<![A-Za-z0-9])(?P<scheme>(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:))
+    | (?P<scheme>(?i:https?://|(?<![a-z])(?:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)))
       (?: {_URL_CHARACTER} | \({_URL_CHARACTER}{{0,200}}\) | \$?\{{[\w.]{{1,50}}\}}
         | '(?=[A-Za-z0-9])
         | (?<=[/=\#_+\-])[가-힣]{{1,50}}  # Hangul that begins a path segment or a value
@@ -39,7 +40,7 @@ VERBATIM = regex.compile(
     | \{{%[^{{}}]{{0,200}}%\}} | \{{\ [A-Za-z_][\w.]{{0,100}}\ \}}
     | %(?:\d{{1,2}}\$|\(\w{{1,50}}\))?[-+\#0]?\d{{0,2}}(?:\.\d{{1,2}})?(?:ll?)?
       [sdifuxX@](?![A-Za-z])
-    | %[A-Z_]{{2,50}}% | \$[A-Za-z_][A-Za-z0-9_]*+ | \\[nt] | </?[A-Za-z][^<>가-힣]{{0,200}}>
+    | %[A-Z_]{{2,50}}% | \$[A-Za-z_][A-Za-z0-9_]*+ | \\[nt] | <[/!]?[A-Za-z-][^<>가-힣]{{0,200}}>
     | &\#?[A-Za-z0-9]{{2,10}};
     | (?<![\w])[@\#][A-Za-z_][A-Za-z0-9_]*+
     | [{ATOM}\p{{Private_Use}}▁]++
@@ -47,7 +48,7 @@ VERBATIM = regex.compile(
         | (?![©®™])[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}]
           [\ufe0e\ufe0f\U000e0020-\U000e007f]*+
         | [©®™]\ufe0f)++)
-    | [©®™]
+    | [©®™] | {_FOREIGN}++(?:\ {_FOREIGN}++)*+
     """,
     regex.VERBOSE,
 )

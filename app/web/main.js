@@ -3,7 +3,7 @@
 import { call, latest, showError, translate } from "./api.js";
 import { $, html, save } from "./dom.js";
 import { inspect, UNSURE } from "./inspector.js";
-import { Links } from "./words.js";
+import { Links, pointThrough } from "./words.js";
 
 const PAUSE_MS = 300;
 let models = [];
@@ -50,7 +50,7 @@ const update = latest(async (signal) => {
 
 function show({ translation = "", sentences = [] } = {}, request = { text: "" }, model = null) {
   const characters = [...request.text]; // offsets count code points
-  const nodes = new DocumentFragment();
+  const [output, mirror] = [new DocumentFragment(), new DocumentFragment()];
   const choosers = [];
   let done = 0;
   for (const [index, sentence] of sentences.entries()) {
@@ -68,10 +68,14 @@ function show({ translation = "", sentences = [] } = {}, request = { text: "" },
     node.addEventListener("click", choose);
     node.addEventListener("focusin", choose);
     choosers.push(choose);
-    nodes.append(characters.slice(done, sentence.start).join("") || (index ? " " : ""), node);
+    const gap = characters.slice(done, sentence.start).join("");
+    output.append(gap || (index ? " " : ""), node);
+    mirror.append(gap, ...links.render("source", false));
     done = sentence.end;
   }
-  $("#output").replaceChildren(nodes, characters.slice(done).join(""));
+  const rest = characters.slice(done).join("");
+  $("#output").replaceChildren(output, rest);
+  $("#mirror").replaceChildren(mirror, model ? rest : $("#source").value);
   english = translation;
   $("#copy").disabled = !english;
   (choosers[chosenIndex] ?? choosers[0] ?? inspect)();
@@ -83,6 +87,7 @@ function updateAfterPause() {
   update.abort();
   clearTimeout(timer);
   $("#status").textContent = "";
+  $("#mirror").textContent = $("#source").value;
   timer = setTimeout(update, PAUSE_MS);
 }
 
@@ -104,10 +109,11 @@ const translateFile = latest(async (signal, file) => {
 });
 
 for (const id of ["#source", "#glossary", "#key"]) $(id).oninput = updateAfterPause;
+pointThrough($("#source"));
 $("#model").onchange = update;
 for (const example of $("#examples").children) {
   example.onclick = () => {
-    $("#source").value = example.textContent;
+    $("#source").value = $("#mirror").textContent = example.textContent;
     update();
   };
 }

@@ -12,7 +12,7 @@ export class Links {
   }
 
   /** The nodes of one side. It takes one stop of the Tab key; the arrows move along it. */
-  render(side) {
+  render(side, focusable = true) {
     const { source, translation, attention } = this.sentence;
     const characters = [...(side === "source" ? source : translation)]; // spans count code points
     const nodes = [];
@@ -20,7 +20,8 @@ export class Links {
     let done = 0;
     for (const [index, [start, end]] of (attention?.[`${side}_spans`] ?? []).entries()) {
       const text = characters.slice(Math.max(start, done), end).join("");
-      const word = html("span", { class: "word", tabindex: index ? -1 : 0 }, text);
+      const word = html("span", { class: "word" }, text);
+      if (focusable) word.tabIndex = index ? -1 : 0;
       word.onpointerenter = word.onfocus = () => this.light(side, index);
       word.onpointerleave = word.onblur = () => this.light();
       word.onkeydown = (event) => words[index + ARROWS[event.key]]?.focus();
@@ -42,4 +43,16 @@ export class Links {
       }
     }
   }
+}
+
+/** Let the pointer reach the words that lie behind `cover`. */
+export function pointThrough(cover) {
+  let pointed;
+  cover.onpointermove = cover.onpointerleave = ({ type, clientX, clientY }) => {
+    const under = type === "pointermove" ? document.elementsFromPoint(clientX, clientY) : [];
+    const word = under.find((element) => element.matches(".word"));
+    if (word === pointed) return;
+    pointed?.onpointerleave();
+    (pointed = word)?.onpointerenter();
+  };
 }

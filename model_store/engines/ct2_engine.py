@@ -50,22 +50,20 @@ class CT2Engine:
 
         That row depends on the source alone, so one greedy step finds the true one.
         """
-        steps = self._search(sources, Search(1, attention=True), limit=1, least=1)
+        steps = self._search(sources, Search(1, attention=True), limit=1)
         for (step,), hypotheses in zip(steps, found, strict=True):
             for hypothesis in hypotheses:
                 assert hypothesis.attention is not None
                 hypothesis.attention[:1] = step.attention
 
-    def _search(
-        self, sources: Sequence[Ids], search: Search, limit: int, least: int = 0
-    ) -> list[list[Hypothesis]]:
+    def _search(self, sources: Sequence[Ids], search: Search, limit: int) -> list[list[Hypothesis]]:
         results = self.translator.translate_batch(
             [list(map(str, source)) for source in sources],
             beam_size=search.beam_size,
             num_hypotheses=search.hypotheses,
             max_input_length=0,
             max_decoding_length=limit,
-            min_decoding_length=least,
+            min_decoding_length=1,
             return_scores=True,
             return_attention=search.attention,
         )

@@ -24,17 +24,20 @@ def beam_search(
     scores = torch.zeros(len(active), 1, device=start.device)  # (sources, width)
     for length in range(1, max(limits) + 1):
         decoded = network.decode(tokens[:, -1:], state)
-        log_probs = network.logits(decoded.hidden[:, 0]).float().log_softmax(-1)
-        totals, parents, choices = _continuations(scores, log_probs, 2 * beam)
+        logits = network.logits(decoded.hidden[:, 0]).float()
+        if length == 1:
+            logits[:, end] = -torch.inf  # an empty translation is never the right one
+        totals, parents, choices = _continuations(scores, logits.log_softmax(-1), 2 * beam)
 
-        at_limit = torch.tensor(
-            [limits[source] == length for source in active], device=start.device
-        )
-        ending = (choices[:, :beam] == end) | at_limit[:, None]
-        for row, rank in ending.nonzero().tolist():
-            ids = [*tokens[parents[row, rank], 1:].tolist(), int(choices[row, rank])]
-            score = float(totals[row, rank]) / length
-            finished[active[row]].append(Hypothesis(ids[:-1] if ids[-1] == end else ids, score))
+        at_limit = start.new_tensor([limits[source] == length for source in active]).bool()
+        ending = ((choices[:, :beam] == end) | at_limit[:, None]).nonzero(as_tuple=True)
+        ended = torch.cat([tokens[parents[ending], 1:], choices[ending][:, None]], 1)
+        for row, ids, total in zip(
+            ending[0].tolist(), ended.tolist(), totals[ending].tolist(), strict=True
+        ):
+            finished[active[row]].append(
+                Hypothesis(ids[:-1] if ids[-1] == end else ids, total / length)
+            )
 
         rows = [row for row, source in enumerate(active) if len(finished[source]) < beam]
         if not (active := [active[row] for row in rows]):

@@ -20,6 +20,7 @@ LINE_SUFFIXES = {".ko", ".en"}
 HANGUL, LATIN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]"), re.compile("[A-Za-z]")
 CREDIT = re.compile("CC.BY")  # the third column of Tatoeba's exports
 EMPTY, RAGGED = "one side is empty", "more cells than the other rows"
+NOT_PAIRS = "a sheet with no clear Korean and English columns"
 NO_KOREAN, NO_ENGLISH = "no Korean on the Korean side", "Korean on the English side"
 
 
@@ -52,7 +53,9 @@ class PairFile:
 
     def checked(self) -> "PairFile":
         """A few bad rows are noise; many mean that the file was misread."""
-        wrong = sum(len(lines) for reason, lines in self.skipped.items() if reason != EMPTY)
+        wrong = sum(
+            len(lines) for reason, lines in self.skipped.items() if reason not in {EMPTY, NOT_PAIRS}
+        )
         if not self.pairs or wrong > 2 + len(self.pairs) / 5:
             problem = "looks misaligned" if self.pairs else "holds no Korean-English pairs"
             raise OmgimError("\n".join([f"{self.path} {problem}", *self.report()]))
@@ -77,8 +80,15 @@ def read_pairs(paths: Sequence[Path]) -> Iterator[PairFile]:
 
 def read_table(path: Path) -> PairFile:
     file = PairFile(path)
-    for table in read_tables(path):
-        korean, english, width, rows = _layout(path, table)
+    tables, layouts = read_tables(path), []
+    for table in tables:
+        try:
+            layouts.append(_layout(path, table))
+        except OmgimError:  # a workbook may well have a sheet of notes
+            file.skipped[NOT_PAIRS].append(table[0][0])
+            if len(file.skipped[NOT_PAIRS]) == len(tables):
+                raise
+    for korean, english, width, rows in layouts:
         for line, cells in rows:
             if any(cells[width:]):
                 file.skipped[RAGGED].append(line)

@@ -1,0 +1,1 @@
+"""Measurements of the real server. docs/performance.md and docs/model-card.md hold the results."""

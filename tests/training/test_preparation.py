@@ -1,0 +1,121 @@
+from random import Random
+
+import pytest
+import torch
+from transformers import BertConfig, BertModel
+
+from model_store.files.pairs import read_pairs
+from model_store.placeholders import PLACEHOLDER
+from model_store.tokenizers.subword import unigram
+from model_store.transformer import TransformerConfig
+from training.alignment import align
+from training.augment import aligned, phrases, variant
+from training.corpus import SAMPLE, load_corpus
+from training.examples import NO_LINK, Example, Examples
+from training.pretrained import pieces_of, start_from
+from training.recipe import Data
+from training.subwords import subword_tokenizer
+from training.words import english_words, korean_words
+
+
+@pytest.fixture(scope="module")
+def sample():
+    """The sample corpus, aligned: each pair with its Korean morphemes."""
+    pairs = next(read_pairs([SAMPLE])).pairs
+    korean = list(korean_words(pair.source for pair in pairs))
+    english = [english_words(pair.target) for pair in pairs]
+    links = align([words.keys for words in korean], [words.keys for words in english])
+    return list(zip(map(aligned, korean, english, links), korean, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("english", "korean"), [("school", "학교"), ("friend", "친구"), ("coffee", "커피")]
+)
+def test_words_are_linked_to_their_translations(sample, english, korean):
+    linked = [
+        pair.source[slice(*source)]
+        for pair, _ in sample
+        for source, target in pair.links
+        if pair.target[slice(*target)] == english and korean in pair.source
+    ]
+    assert len(linked) > 10
+    assert sum(korean in word for word in linked) > 0.9 * len(linked)
+
+
+def test_variants_keep_their_links_and_placeholders_in_step(sample):
+    random, swapped = Random(0), 0
+    for (pair, words), (previous, _) in zip(sample[1:], sample, strict=False):
+        changed = variant(pair, words, previous, random)
+        assert sorted(PLACEHOLDER.findall(changed.source)) == sorted(
+            PLACEHOLDER.findall(changed.target)
+        )
+        for source, target in changed.links:
+            left, right = changed.source[slice(*source)], changed.target[slice(*target)]
+            assert right.strip() == right != ""
+            assert not PLACEHOLDER.fullmatch(right) or left == right
+        swapped += bool(PLACEHOLDER.search(changed.source))
+    assert swapped > 1000
+
+
+def test_a_swapped_noun_leaves_its_particle_and_article(sample):
+    found = {
+        (pair.source[slice(*phrase.source)], pair.target[slice(*phrase.target)])
+        for pair, words in sample
+        for phrase in phrases(pair, words)
+    }
+    assert ("도서관", "library") in found
+    assert not any(english.lower().startswith(("the ", "a ")) for _, english in found)
+
+
+def test_a_pass_follows_the_weights_in_bounded_batches():
+    lengths = Random(0).choices(range(2, 40), k=3000)
+    examples = Examples.of(
+        Example([1] * n, [1] * n, [NO_LINK] * n, [2, 0.25, 0][i % 3]) for i, n in enumerate(lengths)
+    )
+    plan = examples.plan(seed=0, max_pairs=32, max_tokens=600)
+    counts = torch.cat(plan).bincount(minlength=3000).view(-1, 3).sum(0).tolist()
+    assert counts == [2000, pytest.approx(250, abs=40), 0]
+    padded = [len(rows) * examples.lengths[rows].amax(0).sum() for rows in plan]
+    assert max(padded) <= 600
+    assert max(map(len, plan)) == 32
+    assert sum(padded) < 1.05 * examples.lengths[torch.cat(plan)].sum()
+
+
+def test_no_held_out_source_is_trained_on():
+    corpus = load_corpus([SAMPLE, SAMPLE], Data(tokenizer="words"), 0, print)
+    assert len(corpus.held_out) == 500
+    assert not {pair.source for pair in corpus.held_out} & {pair.source for pair in corpus.pairs}
+
+
+@torch.no_grad()
+def test_the_encoder_starts_as_the_pretrained_one(tmp_path):
+    theirs = unigram(dict.fromkeys(["▁", "▁사과", "를", "▁unused", "▁apple", "s"], -1.0))
+    theirs.save(str(tmp_path / "tokenizer.json"))
+    sizes = {
+        "hidden_size": 16,
+        "num_attention_heads": 2,
+        "intermediate_size": 32,
+        "layer_norm_eps": 1e-5,
+    }
+    bert = BertModel(
+        BertConfig(vocab_size=theirs.get_vocab_size(), num_hidden_layers=3, **sizes)
+    ).eval()
+    bert.save_pretrained(tmp_path)
+
+    tokenizer = subword_tokenizer(["사과를"], ["apples"], 8, pieces_of(str(tmp_path)))
+    assert tokenizer.source.token_to_id("▁unused") is None
+    source, target = tokenizer.sizes
+    network = TransformerConfig(
+        source_vocabulary=source,
+        target_vocabulary=target,
+        width=16,
+        heads=2,
+        feed_forward=32,
+        encoder_layers=2,
+    ).build()
+    start_from(str(tmp_path), network, tokenizer)
+    states = network.source_embeddings(torch.tensor([tokenizer.encode_source("사과를").ids]))
+    for layer in network.encoder:
+        states = layer(states, torch.tensor(False))
+    expected = bert(torch.tensor([[0, *theirs.encode("사과를").ids, 2]]), output_hidden_states=True)
+    torch.testing.assert_close(states, expected.hidden_states[2])
