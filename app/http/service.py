@@ -9,9 +9,10 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 from app.documents.formats import Format
+from app.job import Job
 from app.schemas import Options, Translation
 from app.settings import Settings
-from app.translator import SHORT, Job, Translator
+from app.translator import SHORT, Translator
 
 
 class Service:

@@ -1,11 +1,12 @@
 """Putting a sentence's inline markup round the right English words, by attention."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from app.text.passage import Mark
 from app.text.sentences import Sentence
@@ -15,9 +16,12 @@ from model_store.placeholders import PLACEHOLDERS
 from model_store.tokenizers.base import Span
 
 MAX_DEPTH = 100
+ENOUGH = 0.4  # of a word's attention, for it to belong inside an element
 CERTAIN = 1000  # outweighs any sum of shares
 WORD = re.compile(rf"[{PLACEHOLDERS}]|\w+(?:['.,-]\w+)*%?")
+EMPHASIS = {"*", "**", "_", "__", "~~"}  # Markdown's, which would show if left round nothing
 ARTICLE = re.compile("(?i)an?|the")
+Share = Callable[[Sequence[Span], Span], Matrix]  # each English word's attention on a Korean span
 Placed = list[tuple[int, Mark]]  # each mark with its place in the English, in writing order
 
 
@@ -28,7 +32,6 @@ class Element:
     open: Mark | None = None
     close: Mark | None = None
     children: list["Element"] = field(default_factory=list)
-    depth: int = 0
 
 
 def marks_of(sentence: Sentence) -> Sequence[Mark]:
@@ -36,71 +39,72 @@ def marks_of(sentence: Sentence) -> Sequence[Mark]:
     marks = sentence.passage.marks
     if not marks:
         return ()
-    first = bisect_right(marks, sentence.start, key=lambda mark: mark.place)
-    last = bisect_left(marks, sentence.end, key=lambda mark: mark.place)
+    before, first, last, after = (
+        bisect_left(marks, place, key=lambda mark: mark.place)
+        for place in (sentence.start, sentence.start + 1, sentence.end, sentence.end + 1)
+    )
     elements = list(_descendants(_tree(marks[first:last])))
-    unopened = {e.close.name for e in elements if e.close and not e.open}
-    unclosed = {e.open.name for e in elements if e.open and not e.close and e.open.kind == "open"}
-    start, end = first, last
-    for index in range(
-        first - 1, bisect_left(marks, sentence.start, key=lambda m: m.place) - 1, -1
-    ):
-        if marks[index].kind == "open" and marks[index].name in unopened:
-            start = index
-            unopened.remove(marks[index].name)
-    for index in range(last, bisect_right(marks, sentence.end, key=lambda mark: mark.place)):
-        if marks[index].kind == "close" and marks[index].name in unclosed:
-            end = index + 1
-            unclosed.remove(marks[index].name)
-    return marks[start:end]
+    wanted = {("open", e.close.name) for e in elements if e.close and not e.open}
+    wanted |= {("close", e.open.name) for e in elements if e.open and not e.close}
+    for kind, outwards in (("open", range(before, first)[::-1]), ("close", range(last, after))):
+        for index in outwards:
+            if marks[index].kind == kind and (kind, marks[index].name) in wanted:
+                wanted.remove((kind, marks[index].name))
+                first, last = min(first, index), max(last, index + 1)
+    return marks[first:last]
 
 
-def placed(
-    marks: Sequence[Mark], sentence: Sentence, english: str, share: Callable[..., Matrix]
-) -> Placed:
-    """`share(words, span)` is how much of each English word's attention a Korean span has."""
-    words = [match.span() for match in WORD.finditer(english)]
-
-    def arrange(parent: Element, first: int, last: int, edges: Span) -> Placed:
-        """Give each child its own stretch of the words first..last, and so on down."""
-        free = np.zeros(len(words), bool)
-        free[first:last] = True
-        runs: list[tuple[Span, Placed]] = []
-        for child in sorted(parent.children, key=lambda child: bool(child.open and child.close)):
-            left = child.open.place if child.open else sentence.start
-            right = child.close.place if child.close else sentence.end
-            start = end = 0
-            if child.open and child.open.kind == "point":
-                right = left
-            if left < right and free.any():
-                gains = np.where(free, share(words, (left, right)) - 0.4, -1e6)
-                start, end = _best_run(
-                    gains, None if child.open else first, None if child.close else last
-                )
-                if (
-                    child.open
-                    and end - start > 1
-                    and ARTICLE.fullmatch(english[slice(*words[start])])
-                ):
-                    start += left > sentence.start or right < sentence.end
-                free[start:end] = False
-            span = (words[start][0], words[end - 1][1]) if start < end else None
-            if not child.open:
-                span = edges[0], span[1] if span else edges[0]
-            elif not child.close or not span:
-                span = span[0] if span else edges[1], edges[1]
-            inner = arrange(child, start, end, span)
-            opening = [(span[0], child.open)] if child.open else []
-            runs.append((span, opening + inner + ([(span[1], child.close)] if child.close else [])))
-        return [mark for _, marks in sorted(runs, key=lambda run: run[0]) for mark in marks]
-
-    found = arrange(_tree(marks), 0, len(words), (0, len(english)))
+def placed(marks: Sequence[Mark], sentence: Sentence, english: str, share: Share) -> Placed:
+    layout = _Layout(sentence, english, [m.span() for m in WORD.finditer(english)], share)
+    tags = layout.arrange(_tree(marks), (0, len(layout.words)), (0, len(english)))
     breaks = _wrapped([mark for mark in marks if mark.kind == "break"], english)
-    return sorted(found + breaks, key=lambda entry: entry[0])
+    return sorted(tags + breaks, key=lambda entry: entry[0])
+
+
+@dataclass(frozen=True)
+class _Layout:
+    sentence: Sentence
+    english: str
+    words: list[Span]
+    share: Share
+
+    def arrange(self, parent: Element, run: Span, edges: Span) -> Placed:
+        """Give each child its own part of its parent's `run` of words, and so on down."""
+        free = np.zeros(len(self.words), bool)
+        free[slice(*run)] = True
+        found: list[tuple[Span, Placed]] = []
+        # An element that reaches outside the sentence is tied to an edge, so it chooses first.
+        for child in sorted(parent.children, key=lambda child: bool(child.open and child.close)):
+            start, end = self._choose(child, run, free)
+            free[start:end] = False
+            left = right = edges[1] if child.open else edges[0]  # if it has no word
+            if start < end:
+                left = self.words[start][0] if child.open else edges[0]
+                right = self.words[end - 1][1] if child.close else edges[1]
+            inner = self.arrange(child, (start, end), (left, right))
+            tags = [(left, child.open), *inner, (right, child.close)]
+            if start == end and child.open and child.close and child.open.name in EMPHASIS:
+                tags = tags[1:-1]
+            found.append(((left, right), [(place, mark) for place, mark in tags if mark]))
+        return [tag for _, tags in sorted(found, key=lambda entry: entry[0]) for tag in tags]
+
+    def _choose(self, element: Element, run: Span, free: NDArray[np.bool]) -> Span:
+        """The free words that attend most to the element's Korean."""
+        whole = self.sentence.start, self.sentence.end
+        opening, closing = element.open, element.close
+        korean = opening.place if opening else whole[0], closing.place if closing else whole[1]
+        if korean[0] >= korean[1] or not free.any() or (opening and opening.kind == "point"):
+            return 0, 0
+        gains = np.where(free, self.share(self.words, korean) - ENOUGH, -1e6)
+        start, end = _best_run(gains, None if opening else run[0], None if closing else run[1])
+        # An article attends to its noun, but "a <b>book</b>" is how people mark it.
+        if opening and korean != whole and end - start > 1:
+            start += bool(ARTICLE.fullmatch(self.english, *self.words[start]))
+        return start, end
 
 
 def _tree(marks: Sequence[Mark]) -> Element:
-    stack = [Element()]
+    stack, strays = [Element()], 0
     for mark in marks:
         if mark.kind in {"open", "point"}:
             stack[-1].children.append(element := Element(mark))
@@ -113,8 +117,8 @@ def _tree(marks: Sequence[Mark]) -> Element:
                 element.close = mark
             else:  # it closes something that opened earlier, round all that came before it
                 stack[-1].children = [Element(None, mark, stack[-1].children)]
-                stack[0].depth += 1
-        if len(stack) + stack[0].depth > MAX_DEPTH + 1:
+                strays += 1
+        if len(stack) + strays > MAX_DEPTH + 1:
             raise OmgimError(f"inline tags in a sentence are nested more than {MAX_DEPTH} deep")
     return stack[0]
 

@@ -40,7 +40,7 @@ _SECTION = (  # of up to four digits: 2천5백, 2,500 or 1.5천
     rf"(?:\d{{1,3}}(?![\d천백십])| \d{{1,3}}(?=[만억]|{_COUNTER}))?"
     rf"|{_DIGITS}(?:{_THOUSAND}|{_HUNDRED})?)"
 )
-_REST = rf"(?:| (?=\d[천백]|(?:{_DIGITS}|[천백]){_COUNTER})){_SECTION}(?![만억])"
+_REST = rf"(?:| (?=\d[천백]|(?:{_DIGITS}|[천백]){_COUNTER})){_SECTION}(?!{_MAN}|{_EOK})"
 _WITH_DIGITS = (
     rf"(?=\d)(?:(?<!제){_SECTION}{_JO})?"
     rf"(?: ?{_SECTION}여?{_EOK})?(?: ?{_SECTION}여?{_MAN})?(?:{_REST})?"

@@ -43,7 +43,7 @@ VERBATIM = regex.compile(
     | %[A-Z_]{{2,50}}% | \$[A-Za-z_][A-Za-z0-9_]*+ | \\[nt] | <[/!]?[A-Za-z-][^<>가-힣]{{0,200}}>
     | &\#?[A-Za-z0-9]{{2,10}};
     | (?<![\w])[@\#][A-Za-z_][A-Za-z0-9_]*+
-    | [{ATOM}\p{{Private_Use}}▁]++
+    | {ATOM} | [\p{{Private_Use}}▁]++
     | (?P<emoji>(?:[\#*0-9]\ufe0f?\u20e3
         | (?![©®™])[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}]
           [\ufe0e\ufe0f\U000e0020-\U000e007f]*+
@@ -52,15 +52,6 @@ VERBATIM = regex.compile(
     """,
     regex.VERBOSE,
 )
-_WORD = "[A-Za-z0-9À-ÖØ-öø-ž_]"
-PHONE = r"(?:\+\d{1,3}[ -]\d{1,4}[ -]\d{3,4}[ -]\d{4}|\(?0\d{1,2}\)? ?\d{3,4}[ -]\d{4})(?!\d)"
-TOKEN = re.compile(
-    rf"(?<!{_WORD})(?:{PHONE}|(?:[A-Z]:\\|~?/|\.\.?/|--)?{_WORD}++(?:(?:[-./\\]|::){_WORD}++)*+"
-    r"(?:\(\)|\+\+|#)?)"
-)
-PLAIN_WORD = re.compile(r"[A-Za-zÀ-ž]+(?:[-./][A-Za-z]+)?")
-MEASURE = re.compile(r"\d+(?:\.\d+)?(?:[a-zA-Z]{1,3}(?:/[a-z])?\d?)?|\d{1,4}[-/]\d{1,2}")
-UNITS = {"km", "m", "cm", "mm", "kg", "g", "mg", "ml", "l", "km/h", "mph", "kph", "m/s", "ha", "p"}
 
 
 def verbatim_spans(text: str) -> Iterator[Protected]:
@@ -72,38 +63,12 @@ def verbatim_spans(text: str) -> Iterator[Protected]:
         yield Protected(start, end, "emoji" if match["emoji"] else "verbatim")
 
 
-def latin_spans(text: str) -> Iterator[Protected]:
-    """Identifiers, phone numbers and paths; and Latin-script words, which a model may copy."""
-    names: list[re.Match[str]] = []
-    for match in TOKEN.finditer(text):
-        word = match[0]
-        if names and text[names[-1].end() : match.start()] not in {" ", "'", ", ", " & ", ". "}:
-            yield _name(text, names)
-            names = []
-        if PLAIN_WORD.fullmatch(word) and "." not in word[2:]:
-            if word.lower() not in UNITS:
-                names.append(match)
-            continue
-        if names:
-            yield _name(text, names)
-            names = []
-        if not MEASURE.fullmatch(word):
-            yield Protected(*match.span(), "verbatim", word)
-    if names:
-        yield _name(text, names)
-
-
 def _without_particle(url: str) -> str:
     """A URL that ends in Hangul has swallowed whatever was attached to it."""
     tail = re.split("[^가-힣]", url[-50:])[-1]
-    attached = (t.start for t in kiwi().tokenize(tail) if t.tag[0] == "J" or t.tag == "VCP")
+    morphemes = kiwi().tokenize(f"X{tail}") if tail else []
+    attached = (t.start - 1 for t in morphemes if t.tag[0] == "J" or t.tag == "VCP")
     return url.removesuffix(tail[next(attached, len(tail)) :])
-
-
-def _name(text: str, words: list[re.Match[str]]) -> Protected:
-    start, end = words[0].start(), words[-1].end()
-    check = f"(?<![A-Za-z]){re.escape(text[start:end])}(?!(?!s\\b)[A-Za-z])"
-    return Protected(start, end, "name", text[start:end], check)
 
 
 def blanked(text: str, spans: list[Protected], filler: str = ATOM) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,9 +11,10 @@ from kiwipiepy import Token
 from app.text.boundaries import sentence_starts
 from app.text.dates import date_spans
 from app.text.glossary import Glossary
+from app.text.latin import latin_spans
 from app.text.numbers import number_spans
 from app.text.passage import Passage
-from app.text.protect import Protected, blanked, latin_spans, verbatim_spans
+from app.text.protect import Protected, blanked, verbatim_spans
 from model_store.korean import kiwi
 from model_store.placeholders import PLACEHOLDERS
 from model_store.tokenizers.base import Span
@@ -23,6 +24,8 @@ WINDOW = 1000  # characters given to Kiwi at once: it is worse than linear, and 
 MAX_CHARACTERS, MAX_CLAUSES = 220, 8
 MAX_CLAUSES_IN_A_PART = 3  # of a sentence that had to be cut anyway
 BULLET = re.compile(r"(?:[-–—•·▪◦*※○●■□◆◇▶▷→>#]+ |[•※○●■□◆◇▶▷①-⑳] ?|\(?\d{1,2}[.)] )")
+PARTICLE = re.compile("(?:[은는이가을를에의와과도로]|으로|에서|처럼) ")
+JOINT, SUFFIX = re.compile("[-/._:@=]?"), re.compile(r"\.[a-z]{1,5}(?=[가-힣 ]|$)")
 Fits = Callable[[str], bool]
 
 
@@ -49,13 +52,16 @@ def split(passage: Passage, glossary: Glossary | None, fits: Fits) -> Iterator[S
     text = passage.text
     if not KOREAN.search(text):
         return
-    verbatim = list(verbatim_spans(text))
+    verbatim = _merged(passage, verbatim_spans(text))
     ends = [span.end for span in verbatim]
     position = 0
     while position < len(text):
-        first, last = bisect_left(ends, position + 1), bisect_left(ends, position + WINDOW)
-        inside = [span for span in verbatim[first : last + 1] if span.start < position + WINDOW]
-        end = min(len(text), max([position + WINDOW, *(span.end for span in inside)]))
+        end = min(len(text), position + WINDOW)
+        if end < len(text):
+            end = max(text.rfind(" ", end - WINDOW // 2, end), 0) or end
+        nearby = verbatim[bisect_left(ends, position + 1) : bisect_left(ends, end) + 1]
+        inside = [span for span in nearby if span.start < end]
+        end = max([end, *(span.end for span in inside)])
         window = _Window(text[position:end], _shifted(inside, -position), glossary, fits)
         pieces = list(window.pieces())
         # The window may have cut its last sentence short: that one begins the next window.
@@ -80,12 +86,11 @@ class _Window:
         readable = blanked(blanked(text, verbatim, "X"), emoji, " ")[:WINDOW]
         self.morphemes: list[Token] = kiwi().tokenize(readable) if KOREAN.search(readable) else []
         self.unprotected = blanked(text, verbatim)
-        spans = verbatim + list(
-            glossary.spans(self.unprotected, self.morphemes) if glossary else ()
-        )
+        terms = glossary.spans(self.unprotected, self.morphemes) if glossary else ()
+        spans = [*verbatim, *terms]
         for find in (latin_spans, date_spans, number_spans):
             spans += find(blanked(text, spans))
-        self.spans = _merged(sorted(spans, key=lambda span: span.start))
+        self.spans = sorted(spans, key=lambda span: span.start)
         self.span_starts = [span.start for span in self.spans]
         self.clause_ends = [token.end for token in self.morphemes if token.tag in {"EC", "EF"}]
         self.uncuttable = {p for span in self.spans for p in range(span.start + 1, span.end)}
@@ -104,7 +109,7 @@ class _Window:
     def trimmed(self, start: int, end: int) -> Span:
         """Without the spaces, bullets and emoji around it, which stay where they are."""
         emoji = [span for span in self.within(start, end) if span.kind == "emoji"]
-        leading = {s.start: s.end for s in emoji if not self._takes_particle(s.end)}
+        leading = {s.start: s.end for s in emoji if not PARTICLE.match(self.text, s.end)}
         trailing = {span.end: span.start for span in emoji}
         while start < end:
             bullet = BULLET.match(self.unprotected, start, end)
@@ -118,17 +123,10 @@ class _Window:
                 break
         return start, end
 
-    def _takes_particle(self, place: int) -> bool:
-        return bool(
-            re.match(
-                r"(?:[은는이가을를에의와과도로]|으로|에서|처럼) ", self.text[place : place + 3]
-            )
-        )
-
     def _parts(self, start: int, end: int, clauses: int) -> Iterator[Span]:
         """The sentence if a model can take it, else its halves, cut at the best boundary."""
         spans = self.within(start, end)
-        hidden = [span for span in spans if span.kind != "name"]
+        hidden = [span for span in spans if span.check is None]
         shown = blanked(self.text[start:end], _shifted(hidden, -start), "\0")
         shown = re.sub("\0+", PLACEHOLDERS[0], shown)
         count = bisect_left(self.clause_ends, end - 1) - bisect_left(self.clause_ends, start + 1)
@@ -140,32 +138,41 @@ class _Window:
         if not cuts:
             yield start, end
             return
-        clause_ends = set(self.clause_ends)
-
-        def merit(place: int) -> float:
-            before, spaced = self.text[place - 1], self.text[place] == " "
-            clause = place in clause_ends or (before == "," and place - 1 in clause_ends)
-            strength = spaced * (1 + 2 * clause + (before in ",;:") + 3 * (before in ".!?"))
-            return strength - 8 * abs((place - start) / (end - start) - 0.5) ** 2 * 2.5
-
-        middle = max(cuts, key=merit)
+        # The strongest boundary wins, unless it is far from the middle.
+        middle = max(
+            cuts, key=lambda p: self._strength(p) - 20 * ((p - start) / (end - start) - 0.5) ** 2
+        )
         clauses = clauses if count <= 2 * MAX_CLAUSES else MAX_CLAUSES_IN_A_PART
         yield from self._parts(start, middle, clauses)
         yield from self._parts(middle, end, clauses)
+
+    def _strength(self, place: int) -> int:
+        if self.text[place] != " ":
+            return 0
+        before = self.text[place - 1]
+        ends_clause = place - (before == ",") in self.clause_ends
+        return 1 + 2 * ends_clause + (before in ",;:") + 3 * (before in ".!?")
 
 
 def _shifted(spans: Sequence[Protected], by: int) -> list[Protected]:
     return [replace(span, start=span.start + by, end=span.end + by) for span in spans]
 
 
-def _merged(spans: list[Protected]) -> list[Protected]:
-    """Verbatim text that touches, as `{dir}/{file}` does, travels as one."""
+def _merged(passage: Passage, spans: Iterable[Protected]) -> list[Protected]:
+    """Verbatim text that hangs together, as `{dir}/{file}.txt` does, travels as one."""
+    marked, text = {mark.place for mark in passage.marks}, passage.text
     merged: list[Protected] = []
     for span in spans:
-        last = merged[-1] if merged else None
-        kinds = {last.kind, span.kind} if last and last.end == span.start else set()
-        if last and "verbatim" in kinds and kinds <= {"verbatim", "name"}:
-            merged[-1] = Protected(last.start, span.end, "verbatim")
-        else:
-            merged.append(span)
+        start, end = span.start, span.end
+        if span.kind == "verbatim":
+            last = merged[-1] if merged and merged[-1].kind == "verbatim" else None
+            if (
+                last
+                and JOINT.fullmatch(text, last.end, start)
+                and marked.isdisjoint(range(last.end, start + 1))
+            ):
+                start = merged.pop().start
+            if (suffix := SUFFIX.match(text, end)) and end not in marked:
+                end = suffix.end()
+        merged.append(Protected(start, end, span.kind))
     return merged

@@ -68,9 +68,14 @@ def test_webvtt_keeps_all_that_is_not_a_cues_text(model):
     assert re.search(r"\nI read (a |the )?<c\.loud>books?</c>\.\n", result)
 
 
-def structure(text):
+def structure(text, ignored=()):
     tokens = MarkdownIt().enable("table").parse(text)
-    inline = [child for token in tokens for child in token.children or [] if child.type != "text"]
+    inline = [
+        child
+        for token in tokens
+        for child in token.children or []
+        if not child.type.startswith(("text", *ignored))
+    ]
     return [token.type for token in tokens], sorted(child.type for child in inline)
 
 
@@ -115,7 +120,9 @@ INLINE = [
 def test_any_markdown_keeps_its_structure(model, blocks):
     text = "\n\n".join(prefix + "".join(parts).strip() for prefix, parts in blocks)
     result = translate(model, text, "markdown").translation
-    assert structure(result) == structure(text)
+    # Emphasis goes if no English word is left for it; it never shows as asterisks.
+    assert structure(result, ("strong", "em")) == structure(text, ("strong", "em"))
+    assert MarkdownIt().render(result).count("*") == result.count("\\*")
     assert not KOREAN.search(result)
 
 
