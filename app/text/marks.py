@@ -33,6 +33,10 @@ class Element:
     close: Mark | None = None
     children: list["Element"] = field(default_factory=list)
 
+    @property
+    def runs_on(self) -> bool:
+        return self.open is not None and self.open.kind == "open" and not self.close
+
 
 def marks_of(sentence: Sentence) -> Sequence[Mark]:
     """The marks inside a sentence, and those at its edges whose partner is inside."""
@@ -45,7 +49,7 @@ def marks_of(sentence: Sentence) -> Sequence[Mark]:
     )
     elements = list(_descendants(_tree(marks[first:last])))
     wanted = {("open", e.close.name) for e in elements if e.close and not e.open}
-    wanted |= {("close", e.open.name) for e in elements if e.open and not e.close}
+    wanted |= {("close", e.open.name) for e in elements if e.open and e.runs_on}
     for kind, outwards in (("open", range(before, first)[::-1]), ("close", range(last, after))):
         for index in outwards:
             if marks[index].kind == kind and (kind, marks[index].name) in wanted:
@@ -72,20 +76,26 @@ class _Layout:
         """Give each child its own part of its parent's `run` of words, and so on down."""
         free = np.zeros(len(self.words), bool)
         free[slice(*run)] = True
-        found: list[tuple[Span, Placed]] = []
+        found: list[tuple[tuple[int, bool, int], Placed]] = []
+        spare = edges[1]  # where an element with no word goes
         # An element that reaches outside the sentence is tied to an edge, so it chooses first.
-        for child in sorted(parent.children, key=lambda child: bool(child.open and child.close)):
+        for child in sorted(
+            parent.children, key=lambda child: bool(child.open and not child.runs_on)
+        ):
             start, end = self._choose(child, run, free)
             free[start:end] = False
-            left = right = edges[1] if child.open else edges[0]  # if it has no word
+            left = right = spare if child.open else edges[0]
             if start < end:
                 left = self.words[start][0] if child.open else edges[0]
                 right = self.words[end - 1][1] if child.close else edges[1]
+            spare = left if child.runs_on else spare
             inner = self.arrange(child, (start, end), (left, right))
             tags = [(left, child.open), *inner, (right, child.close)]
             if start == end and child.open and child.close and child.open.name in EMPHASIS:
                 tags = tags[1:-1]
-            found.append(((left, right), [(place, mark) for place, mark in tags if mark]))
+            found.append(
+                ((left, child.runs_on, right), [(place, mark) for place, mark in tags if mark])
+            )
         return [tag for _, tags in sorted(found, key=lambda entry: entry[0]) for tag in tags]
 
     def _choose(self, element: Element, run: Span, free: NDArray[np.bool]) -> Span:

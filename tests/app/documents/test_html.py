@@ -25,7 +25,8 @@ class Elements(HTMLParser):
         self.feed(text)
 
     def handle_starttag(self, tag, _):
-        self.paths[(*self.open, tag)] += 1
+        moves_like_a_word = tag in {"img", "code"} or "code" in self.open
+        self.paths[(tag,) if moves_like_a_word else (*self.open, tag)] += 1
         self.open += [tag] * (tag not in {"br", "img"})
 
     def handle_endtag(self, tag):
