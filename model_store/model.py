@@ -1,7 +1,5 @@
 """A bundle, loaded onto a device and ready to translate."""
 
-import ctypes
-import platform
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +11,7 @@ from model_store.engines.base import Engine, Ids, Matrix
 from model_store.engines.ct2_engine import CT2Engine
 from model_store.engines.torch_engine import TorchEngine
 from model_store.errors import OmgimError
+from model_store.memory import release_freed_memory
 from model_store.transformer import Transformer, TransformerConfig
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -59,9 +58,3 @@ def resolve_device(device: Device) -> str:
         cause = "it sees no GPU" if torch.version.cuda else "it was built without CUDA"
         raise OmgimError(f"device cuda was asked for, but torch cannot use one: {cause}")
     return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
-
-
-def release_freed_memory() -> None:
-    """glibc would keep the 200 MB that loading a model passes through."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

@@ -21,7 +21,8 @@ from app.settings import Settings
 from app.translator import Translator
 from model_store.bundle import Bundle
 from model_store.catalog import find_bundles, open_bundle
-from model_store.model import Model, release_freed_memory
+from model_store.memory import release_freed_memory, share_one_heap
+from model_store.model import Model
 
 KEEP_ALIVE_SECONDS = 75  # longer than a proxy's usual 60, so that the proxy is the one to close
 
@@ -90,6 +91,7 @@ def serve(settings: Settings) -> None:
     log.setLevel(logging.INFO)
     # The cores belong to the batches: torch's own threads would only compete with them.
     torch.set_num_threads(1)
+    share_one_heap()
     models = load_models(settings)
     for model in models:
         log.info("loaded %s: %s on %s", model.name, model.engine.name, model.device)
