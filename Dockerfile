@@ -6,9 +6,10 @@ ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PATH=/opt/omgim/bin:$PATH PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
 COPY constraints.txt ./
+# torch alone: its index need not have the pinned versions of its dependencies.
 # hadolint ignore=DL3013
 RUN python3 -m venv /opt/omgim \
-    && pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url="$TORCH_INDEX"} torch
+    && pip install --no-deps --constraint constraints.txt ${TORCH_INDEX:+--index-url="$TORCH_INDEX"} torch
 COPY pyproject.toml README.md LICENSE NOTICE ./
 COPY app app
 COPY model_store model_store

@@ -26,7 +26,9 @@ def plot_losses(progress: Progress, path: Path) -> None:
 def plot_attention(weights: Matrix, source: list[str], target: list[str], path: Path) -> None:
     figure = Figure(figsize=(5, 4), layout="constrained")
     axes = figure.subplots()
-    figure.colorbar(axes.imshow(weights, cmap="viridis", vmin=0, vmax=1), label="attention")
+    figure.colorbar(
+        axes.imshow(weights, cmap="viridis", vmin=0, vmax=1, aspect="auto"), label="attention"
+    )
     axes.set_xticks(range(len(source)), source)
     axes.set_yticks(range(len(target)), target)
     axes.set(xlabel="source", ylabel="translation")
