@@ -12,7 +12,9 @@ from model_store.placeholders import PLACEHOLDER
 from model_store.tokenizers.base import Span, Tokenized
 
 LEADS_A_NOUN = re.compile(r"(?i)the|an?|of|in|on|at|to|for|with|by|from|is|are|was|were")
-LOOP = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b){{2,}}")
+LOOP = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b)+")
+# "you you", "more and more" and "He left. He left…" are all good English.
+MAY_DOUBLE = re.compile(r"(?i)(?:\w{1,3}|that),? \w+|.*(?:[.!?]| and| or) .*")
 REMNANT = re.compile(r"(?![AI]$)[A-Z]{1,2}-?\d{0,3}|\d{1,2}")  # of a stand-in such as X1, miscopied
 CURRENCIES = {  # what we write, and how a model may have written it
     "원": ("won", "[Ww]on|₩|KRW"),
@@ -44,10 +46,7 @@ class Draft:
 
 def mended(masked: Masked, source: Tokenized, target: Tokenized, weights: Matrix | None) -> Draft:
     draft = Draft(target.text, list(target.spans), weights)
-    allowed = 1 + repeats(masked.text)
-    for loop in reversed(list(LOOP.finditer(draft.text))):
-        if len(again := list(re.finditer(re.escape(loop[1]), loop[0], re.IGNORECASE))) > allowed:
-            draft.replace(loop.start() + again[allowed - 1].end(), loop.end(), "")
+    _cut_loops(draft, allowed=1 + repeats(masked.text))
     for match in reversed(list(PLACEHOLDER.finditer(draft.text))):
         if match[0] not in masked.hidden or match.start() > draft.text.index(match[0]):
             spaced = draft.text[match.start() - 1 : match.start()] == " "
@@ -60,24 +59,38 @@ def mended(masked: Masked, source: Tokenized, target: Tokenized, weights: Matrix
     return draft
 
 
+def _cut_loops(draft: Draft, allowed: int) -> None:
+    for loop in reversed(list(LOOP.finditer(draft.text))):
+        again = list(re.finditer(rf"(?i)\b{re.escape(loop[1])}\b", loop[0]))
+        if len(again) > allowed and (len(again) > 2 or not MAY_DOUBLE.fullmatch(loop[0])):
+            draft.replace(loop.start() + again[allowed - 1].end(), loop.end(), "")
+
+
 def _put_back(draft: Draft, placeholder: str, source: Tokenized) -> None:
-    """Beside the word that looked at it hardest."""
     assert draft.weights is not None
     at = source.text.index(placeholder)
     columns = np.array([start <= at < end for start, end in source.spans], np.float32)
-    place, text = len(draft.text), draft.text
-    if words := list(re.finditer(r"[^\s.,!?]+", text)):
-        looks = draft.weights @ columns
-        word = max(words, key=lambda word: _most(looks, draft.spans, word.span()))
-        place = word.end() if LEADS_A_NOUN.fullmatch(word[0]) else word.start()
-        if REMNANT.fullmatch(word[0]) and word[0] not in source.text:
-            draft.replace(*word.span(), "")
-            text = draft.text
-    before = " " if text[:place][-1:] not in {"", " "} else ""
-    after = " " if text[place : place + 1] not in {"", *" .,!?"} else ""
-    draft.replace(place, place, before + placeholder + after)
-    draft.spans.append((place + len(before), place + len(before) + 1))
+    start, end = _place_for(draft, draft.weights @ columns, source.text, placeholder)
+    before = " " * (draft.text[:start][-1:] not in {"", *" ("})
+    after = " " * (draft.text[end : end + 1] not in {"", *" .,!?)"})
+    draft.replace(start, end, "")
+    draft.replace(start, start, before + placeholder + after)
+    draft.spans.append((start + len(before), start + len(before) + 1))
     draft.weights = np.vstack([draft.weights, columns / max(columns.sum(), 1)])
+
+
+def _place_for(draft: Draft, looks: Matrix, korean: str, placeholder: str) -> Span:
+    """Its own empty brackets, or else beside the word that looked at it hardest."""
+    if f"({placeholder})" in korean and (brackets := re.search(r"(?<=\()\W?(?=\))", draft.text)):
+        return brackets.span()
+    words = list(re.finditer(r"[^\s.,!?]+", draft.text))
+    if not words:
+        return 0, 0
+    word = max(words, key=lambda word: _most(looks, draft.spans, word.span()))
+    if REMNANT.fullmatch(word[0]) and word[0] not in korean:
+        return word.span()
+    place = word.end() if LEADS_A_NOUN.fullmatch(word[0]) else word.start()
+    return place, place
 
 
 def _most(values: Matrix, spans: list[Span], word: Span) -> float:

@@ -37,6 +37,8 @@ def mend(model, korean, answer, glossary=None, looks_at=None):
         ("Open file now.", "file", "Open {x} file now."),
         ("Open Z7.", "Z", "Open {x}."),
         ("", None, "{x}"),
+        (f"Open the file the file {A}.", None, "Open the file {x}."),
+        (f"I told you you open {A} more and more.", None, "I told you you open {x} more and more."),
         (f"Open{A}s now.", None, "Open {x} s now."),
         (f"Open {A} now, now, now, now.", None, "Open {x} now."),
     ],
@@ -66,3 +68,7 @@ def test_prepositions_fit_dates_and_times(model):
 @pytest.mark.parametrize("answer", [f"It is {A}.", f"It is {A} won."])
 def test_an_amount_keeps_its_currency(model, answer):
     assert mend(model, "3만 5천 원이에요.", answer) == "It is 35,000 won."
+
+
+def test_a_lost_aside_goes_back_into_its_brackets(model):
+    assert mend(model, "라오니치(Raonic)가 졌다.", "Laonich () lost.") == "Laonich (Raonic) lost."
