@@ -53,16 +53,13 @@ class Run:
         self.folder, self.recipe, self.ranks = folder, recipe, ranks
         self.setup = Setup.load(folder / SETUP)
         manifest = self.setup.manifest
-        if (
-            not manifest.origin["parent"]
-            and recipe.config(self.setup.tokenizer.sizes) != manifest.network
-        ):
-            raise OmgimError(f"the run in {folder} began with another network than {recipe.name}'s")
         schedule = recipe.training
         if manifest.origin["parent"]:
             scale = schedule.fine_tuning_scale
             rate, warmup = schedule.learning_rate * scale, round(schedule.warmup_steps * scale)
             schedule = replace(schedule, learning_rate=rate, warmup_steps=warmup)
+        elif recipe.config(self.setup.tokenizer.sizes) != manifest.network:
+            raise OmgimError(f"the run in {folder} began with another network than {recipe.name}'s")
         network = manifest.network.build()
         network.load_state_dict(self.setup.weights)
         self.trainer = Trainer(network, self.setup.examples, schedule, recipe.seed, ranks.device)

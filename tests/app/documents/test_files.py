@@ -62,6 +62,13 @@ def test_subtitles_keep_timing_numbering_and_styling(model):
     )
 
 
+def test_a_cue_styled_line_by_line_stays_styled_throughout(model):
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n<i>나는 어제</i>\n<i>책을 읽었다.</i>\n"
+    assert re.search(
+        r"0\n<i>I[^<]+</i>\n<i>[^<]+\.</i>\n$", translate(model, cue, "srt").translation
+    )
+
+
 def test_webvtt_keeps_all_that_is_not_a_cues_text(model):
     result = translate(model, VTT, "vtt").translation
     assert re.findall("[가-힣]+", result) == ["제목", "메모", "두", "줄", "첫째", "민수"]
