@@ -47,7 +47,7 @@ export function drawHeatmap(frame, attention, onPoint) {
       const box = { x: x * size + 1, y: y * size + 1, width: size - 2, height: size - 2, rx: 3 };
       const title = svg("title", {}, `${rows[y]} ← ${columns[x]}: ${weight.toFixed(2)}`);
       const cell = svg("rect", { ...box, class: "cell", fill: colour(weight) }, title);
-      cell.onpointerenter = () => point(y, x);
+      cell.onpointermove = cell.onclick = () => point(y, x); // not on entering, which a scroll does too
       return cell;
     }),
   );
