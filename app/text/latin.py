@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from app.text.protect import Protected
 
-MAX_SHOWN = 60  # characters of a name that a model is trusted to copy
-CAMEL_CASE = re.compile("[a-z][A-Z]")
+MAX_SHOWN = 4  # characters: a model knows TV and DNA, but miscopies most longer names
 _PART = "[A-Za-z0-9À-ÖØ-öø-ž_]"
 _ENDS = rf"(?!{_PART}|[-./\\]{_PART}|::|\(\)|\+\+|\#)"
 _UNIT = r"(?:km/h|m/s|[mk]ph|[kcm]?m[23]?|[km]g|m[lL]|ha)"
@@ -26,7 +25,7 @@ TOKEN = re.compile(
 
 def latin_spans(text: str) -> Iterator[Protected]:
     for match in TOKEN.finditer(text):
-        if match["name"] and len(match[0]) <= MAX_SHOWN and not CAMEL_CASE.search(match[0]):
+        if match["name"] and len(match[0]) <= MAX_SHOWN:
             check = rf"(?<![A-Za-z]){re.escape(match[0])}(?!(?!s\b)[A-Za-z])"
             yield Protected(*match.span(), "name", match[0], check)
         elif not match["quantity"]:
