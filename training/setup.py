@@ -64,11 +64,8 @@ class Setup:
 
 def set_up(recipe: Recipe, data: Sequence[Path], parent: Bundle | None, say: Say) -> Setup:
     """Read and encode the corpus, and make the network that training starts from."""
-    config = parent.manifest.network if parent else recipe.config((1, 1))
-    if config.architecture != recipe.network["architecture"]:
-        raise OmgimError(
-            f"the recipe '{recipe.name}' cannot fine-tune a {config.architecture} model"
-        )
+    if parent and (kind := parent.manifest.network.architecture) != recipe.network["architecture"]:
+        raise OmgimError(f"the recipe '{recipe.name}' cannot fine-tune a {kind} model")
     corpus = load_corpus(data, recipe.data, recipe.seed, say)
     say(f"{len(corpus.pairs):,} pairs to train on, {len(corpus.held_out):,} held out")
     tokenizer = parent.tokenizer() if parent else build_tokenizer(recipe, corpus.pairs)
@@ -77,7 +74,7 @@ def set_up(recipe: Recipe, data: Sequence[Path], parent: Bundle | None, say: Say
         raise OmgimError("no pair is short enough to train on")
 
     manifest = Manifest(
-        network=config if parent else recipe.config(tokenizer.sizes),
+        network=parent.manifest.network if parent else recipe.config(tokenizer.sizes),
         tokenizer=tokenizer.kind,
         source_language=recipe.data.languages[0],
         target_language=recipe.data.languages[1],

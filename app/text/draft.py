@@ -36,8 +36,10 @@ class Draft:
         growth = len(new) - (end - start)
 
         def moved(left: int, right: int) -> Span:
-            if right <= start or left >= end:
-                return (left, right) if right <= start else (left + growth, right + growth)
+            if right <= start:
+                return left, right
+            if left >= end:
+                return left + growth, right + growth
             return min(left, start), max(right + growth, start + len(new))
 
         self.text = self.text[:start] + new + self.text[end:]

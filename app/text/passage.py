@@ -78,10 +78,13 @@ class Passage:
         """Where these characters are in the document."""
         return self.starts[start], self.ends[end - 1]
 
+    def stretches(self, start: int, end: int) -> list[Span]:
+        """The parts of the document that these characters stand for, without marks between them."""
+        return list(dict.fromkeys(zip(self.starts[start:end], self.ends[start:end], strict=True)))
+
     def original(self, start: int, end: int) -> str:
-        """These characters as the user wrote them, without any marks between them."""
-        spans = dict.fromkeys(zip(self.starts[start:end], self.ends[start:end], strict=True))
-        return "".join(self.document[left:right] for left, right in spans)
+        """These characters as the user wrote them."""
+        return "".join(self.document[left:right] for left, right in self.stretches(start, end))
 
     def _add_plain(self, start: int, end: int) -> None:
         if start < end and self.document[start] == " " and self._after_space():

@@ -44,9 +44,7 @@ def render(
     def filled(span: Protected) -> str:
         if span.english is not None and span.english != passage.original(span.start, span.end):
             return passage.escape(span.english)
-        inside = slice(span.start, span.end)
-        stretches = dict.fromkeys(zip(passage.starts[inside], passage.ends[inside], strict=True))
-        return "".join(copy(*stretch) for stretch in stretches)
+        return "".join(copy(*stretch) for stretch in passage.stretches(span.start, span.end))
 
     def share(words: Sequence[Span], korean: Span) -> Matrix:
         assert draft.weights is not None
