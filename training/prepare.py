@@ -1,28 +1,35 @@
 """Pairs of text to examples: token ids, alignment links and weights."""
 
+import math
 from collections.abc import Iterable, Iterator
 from random import Random
 
 from model_store.files.pairs import Pair
 from model_store.tokenizers.base import NOWHERE, Tokenized, Tokenizer
+from training.aligned import Aligned, aligned
 from training.alignment import align
-from training.augment import Aligned, aligned, variant
 from training.corpus import Corpus, Say
 from training.examples import NO_LINK, Example, Examples
-from training.recipe import Recipe
+from training.recipe import Data, Recipe
+from training.swaps import Lexicon
+from training.variants import variant, with_variables_hidden
 from training.vocabulary import target_text
-from training.words import english_words, korean_words
+from training.words import Words, english_words, korean_words
+
+DRAWS = 4  # forms of a pair, for each time that a pass sees it
+INVENTED_NAMES = 0.3  # lone ones for each swap, to teach romanisation
 
 Weighted = tuple[Aligned, float]
 
 
 def training_examples(corpus: Corpus, tokenizer: Tokenizer, recipe: Recipe, say: Say) -> Examples:
-    if recipe.training.alignment_weight or recipe.data.variant_share:
+    data = recipe.data
+    if recipe.training.alignment_weight or data.variant_share or data.swap_share:
         say("Aligning words")
-        pairs = _aligned_with_variants(corpus, recipe.data.variant_share, Random(recipe.seed))
+        pairs = varied(aligned_pairs(corpus.pairs), corpus.weights, data, Random(recipe.seed))
     else:
         pairs = zip((Aligned(*pair, []) for pair in corpus.pairs), corpus.weights, strict=True)
-    return _encoded(pairs, tokenizer, recipe.data.max_tokens, say)
+    return _encoded(pairs, tokenizer, data.max_tokens, say)
 
 
 def held_out_examples(
@@ -32,18 +39,39 @@ def held_out_examples(
     return _encoded(weighted, tokenizer, recipe.data.max_tokens, say)
 
 
-def _aligned_with_variants(corpus: Corpus, share: float, random: Random) -> Iterator[Weighted]:
-    """A `share` of the sentences get a variant, which takes half of their weight."""
-    korean = list(korean_words(pair.source for pair in corpus.pairs))
-    english = [english_words(pair.target) for pair in corpus.pairs]
+def aligned_pairs(pairs: list[Pair]) -> list[tuple[Aligned, Words]]:
+    """Each pair with its links, and its Korean morphemes."""
+    korean = list(korean_words(pair.source for pair in pairs))
+    english = [english_words(pair.target) for pair in pairs]
     links = align([words.keys for words in korean], [words.keys for words in english])
-    previous = Aligned("", "", [])
-    for source, target, linked, weight in zip(korean, english, links, corpus.weights, strict=True):
-        pair = aligned(source, target, linked)
-        if len(source.keys) > 3 and random.random() < share:
-            weight /= 2
-            yield variant(pair, source, previous, random), weight
-        yield pair, weight
+    return list(zip(map(aligned, korean, english, links), korean, strict=True))
+
+
+def varied(
+    pairs: list[tuple[Aligned, Words]], weights: list[float], data: Data, random: Random
+) -> Iterator[Weighted]:
+    """Each pair shares its weight with changed forms of itself: more, the more it is seen."""
+    lexicon, previous = Lexicon(pairs, random), Aligned("", "", [])
+    for (pair, words), weight in zip(pairs, weights, strict=True):
+        if (hidden := with_variables_hidden(pair)) != pair:
+            yield hidden, weight
+            continue
+        draws = math.ceil(DRAWS * weight)
+        unchanged = 0
+        for _ in range(draws):
+            draw, form = random.random(), pair
+            if draw < data.variant_share / 2:
+                form = variant(pair, words, previous, random)
+            elif draw > 1 - data.swap_share and len(words.keys) > 3:
+                form = lexicon.swapped(pair, words)
+            if form == pair:
+                unchanged += 1
+            else:
+                yield form, weight / draws
+        if unchanged:
+            yield pair, weight * unchanged / draws
+        if random.random() < data.swap_share * INVENTED_NAMES:
+            yield Aligned(*lexicon.person(), []), 0.3
         previous = pair
 
 

@@ -30,6 +30,7 @@ class Data(BaseModel):
     held_out: int = 500
     weights: dict[str, float] = {}
     variant_share: float = 0.0
+    swap_share: float = 0.0
 
 
 class Recipe(BaseModel):

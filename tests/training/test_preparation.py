@@ -1,31 +1,30 @@
+import re
 from random import Random
 
 import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from model_store.files.pairs import read_pairs
+from model_store.files.pairs import Pair, read_pairs
 from model_store.placeholders import PLACEHOLDER
+from model_store.romanization import SURNAMES, given_name
 from model_store.tokenizers.subword import unigram
 from model_store.transformer import TransformerConfig
-from training.alignment import align
-from training.augment import aligned, phrases, variant
+from training.aligned import Aligned, phrases
 from training.corpus import SAMPLE, load_corpus
 from training.examples import NO_LINK, Example, Examples
+from training.prepare import aligned_pairs, varied
 from training.pretrained import pieces_of, start_from
 from training.recipe import Data
 from training.subwords import subword_tokenizer
-from training.words import english_words, korean_words
+from training.swaps import Lexicon
+from training.variants import variant
 
 
 @pytest.fixture(scope="module")
 def sample():
     """The sample corpus, aligned: each pair with its Korean morphemes."""
-    pairs = next(read_pairs([SAMPLE])).pairs
-    korean = list(korean_words(pair.source for pair in pairs))
-    english = [english_words(pair.target) for pair in pairs]
-    links = align([words.keys for words in korean], [words.keys for words in english])
-    return list(zip(map(aligned, korean, english, links), korean, strict=True))
+    return aligned_pairs(next(read_pairs([SAMPLE])).pairs)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +64,60 @@ def test_a_swapped_noun_leaves_its_particle_and_article(sample):
     }
     assert ("도서관", "library") in found
     assert not any(english.lower().startswith(("the ", "a ")) for _, english in found)
+
+
+@pytest.mark.parametrize(
+    ("hangul", "latin"), [("서연", "Seo-yeon"), ("철수", "Cheol-su"), ("은빛", "Eun-bit")]
+)
+def test_given_names_are_romanised(hangul, latin):
+    assert given_name(hangul) == latin
+
+
+def test_a_swapped_name_is_romanised_and_fits_its_particle():
+    pairs = aligned_pairs([Pair("어제 김민준을 만났다.", "I met Kim Min-joon yesterday.")])
+    lexicon = Lexicon(pairs, Random(0))
+    forms = {(p.source, p.target) for p in (lexicon.swapped(*pairs[0]) for _ in range(100))}
+    assert len(forms) > 40
+    for korean, english in forms - {(pairs[0][0].source, pairs[0][0].target)}:
+        surname, given = re.fullmatch("어제 (.+)(..)을 만났다.", korean).groups()
+        assert english == f"I met {SURNAMES[surname]} {given_name(given)} yesterday."
+        assert (ord(given[-1]) - ord("가")) % 28  # 을 follows a final consonant
+
+
+def test_nouns_and_numbers_are_swapped_on_both_sides(sample):
+    entries = {"학교": "school", "우유": "milk", "오리": "duck", "여우": "fox", "연필": "pencil"}
+    lexicon = Lexicon(aligned_pairs([Pair(*entry) for entry in entries.items()]), Random(0))
+    nouns = numbers = 0
+    for pair, words in sample * 3:
+        new = lexicon.swapped(pair, words)
+        for korean, english in entries.items():
+            if korean in new.source and korean not in pair.source and english not in pair.target:
+                assert english in new.target
+                nouns += 1
+        added = [
+            set(re.findall(r"\d+", after)) - set(re.findall(r"\d+", before))
+            for before, after in ((pair.source, new.source), (pair.target, new.target))
+        ]
+        assert added[0] == added[1]
+        numbers += len(added[0])
+    assert nouns > 3
+    assert numbers > 10
+
+
+def test_a_pair_shares_its_weight_with_its_forms(sample):
+    data = Data(tokenizer="subwords", variant_share=1)
+    forms = list(varied(sample[:200], [1.5] * 200, data, Random(0)))
+    assert len(forms) > 500
+    assert sum(weight for _, weight in forms) == pytest.approx(300)
+
+
+def test_template_variables_are_trained_as_placeholders():
+    pairs = [Pair("{all}개 중 {done}개", "{done} of {all}"), Pair("{a}님", "Dear {b}")]
+    data = Data(tokenizer="subwords")
+    (hidden, _), (unmatched, _) = varied(aligned_pairs(pairs), [1, 1], data, Random(0))
+    assert (hidden.source, hidden.target) == ("\ue000개 중 \ue001개", "\ue001 of \ue000")
+    assert {((0, 1), (5, 6)), ((5, 6), (0, 1))} <= set(hidden.links)
+    assert unmatched == Aligned(*pairs[1], unmatched.links)
 
 
 def test_a_pass_follows_the_weights_in_bounded_batches():
