@@ -1,8 +1,11 @@
-"""The one Kiwi analyser that training and serving share."""
+"""What training and serving share of Korean: its letters, and the one Kiwi analyser."""
 
+import re
 from functools import cache
 
 from kiwipiepy import Kiwi
+
+HANGUL = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 
 
 @cache

@@ -9,7 +9,7 @@ from app.http.errors import DEEPL
 from app.http.fields import read_fields
 from app.http.service import CurrentService
 from app.schemas import Options, Text
-from app.text.sentences import KOREAN
+from model_store.korean import HANGUL
 
 router = APIRouter(prefix=DEEPL, include_in_schema=False)
 Code = Annotated[Text, StringConstraints(to_upper=True, max_length=20)]
@@ -53,7 +53,7 @@ async def translate(http: Request, service: CurrentService) -> dict[str, Any]:
             {
                 "text": result.translation,
                 "detected_source_language": request.source_lang
-                or ("KO" if KOREAN.search(text) else "EN"),
+                or ("KO" if HANGUL.search(text) else "EN"),
                 "billed_characters": len(text),
             }
             for text, result in zip(request.text, results, strict=True)

@@ -10,7 +10,7 @@ from app.http.errors import LIBRETRANSLATE
 from app.http.fields import read_fields
 from app.http.service import CurrentService, accepts_key, refuse_over
 from app.schemas import Options, Text, Translation
-from app.text.sentences import KOREAN
+from model_store.korean import HANGUL
 
 router = APIRouter(prefix=LIBRETRANSLATE, include_in_schema=False)
 Code = Annotated[Text, StringConstraints(to_lower=True, max_length=20)]
@@ -108,7 +108,7 @@ async def stateful() -> None:
 def _detected(texts: list[str]) -> dict[str, Any]:
     """Korean by its share of the letters. Nothing else can be told, which reads as `en` at 0."""
     text = " ".join(texts)
-    korean, letters = len(KOREAN.findall(text)), len(re.findall(r"[^\W\d_]", text))
+    korean, letters = len(HANGUL.findall(text)), len(re.findall(r"[^\W\d_]", text))
     return {
         "confidence": round(100 * korean / max(letters, 1), 1),
         "language": "ko" if korean else "en",

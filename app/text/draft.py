@@ -128,7 +128,7 @@ def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> 
 def _leading_word(word: str, span: Protected, english: str) -> str:
     if word in {"in", "on", "at"}:
         return PREPOSITIONS.get(span.kind, word)
-    if span.kind in PREPOSITIONS or re.match(r"(?i)(?:the|an?) ", english):
+    if span.kind in {*PREPOSITIONS, "person"} or re.match(r"(?i)(?:the|an?) ", english):
         return ""
     if word == "the" or span.kind != "term":
         return word

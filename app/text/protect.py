@@ -10,7 +10,7 @@ import regex
 from app.text.passage import ATOM
 from model_store.korean import kiwi
 
-Kind = Literal["verbatim", "emoji", "name", "term", "number", "month", "date", "time"]
+Kind = Literal["verbatim", "emoji", "name", "person", "term", "number", "month", "date", "time"]
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from app.text.boundaries import sentence_starts
 from app.text.dates import date_spans
 from app.text.glossary import Glossary
 from app.text.latin import latin_spans
+from app.text.names import name_spans
 from app.text.numbers import number_spans
 from app.text.passage import Passage
 from app.text.protect import Protected, blanked, verbatim_spans
-from model_store.korean import kiwi
+from model_store.korean import HANGUL, kiwi
 from model_store.placeholders import PLACEHOLDERS
 from model_store.tokenizers.base import Span
 
-KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 WINDOW = 1000  # characters given to Kiwi at once: it is worse than linear, and holds the GIL
 MAX_CHARACTERS, MAX_CLAUSES = 220, 8
 MAX_CLAUSES_IN_A_PART = 3  # of a sentence that had to be cut anyway
@@ -50,7 +50,7 @@ def whole_line(passage: Passage) -> Iterator[Sentence]:
 def split(passage: Passage, glossary: Glossary | None, fits: Fits) -> Iterator[Sentence]:
     """The sentences that hold Korean. With no glossary at all, nothing is protected."""
     text = passage.text
-    if not KOREAN.search(text):
+    if not HANGUL.search(text):
         return
     verbatim = _merged(passage, verbatim_spans(text))
     ends = [span.end for span in verbatim]
@@ -84,10 +84,11 @@ class _Window:
         emoji = [span for span in verbatim if span.kind == "emoji"]
         # Kiwi reads what is protected as a foreign word, and an emoji as a pause.
         readable = blanked(blanked(text, verbatim, "X"), emoji, " ")[:WINDOW]
-        self.morphemes: list[Token] = kiwi().tokenize(readable) if KOREAN.search(readable) else []
+        self.morphemes: list[Token] = kiwi().tokenize(readable) if HANGUL.search(readable) else []
         self.unprotected = blanked(text, verbatim)
         terms = glossary.spans(self.unprotected, self.morphemes) if glossary else ()
         spans = [*verbatim, *terms]
+        spans += name_spans(blanked(text, spans), self.morphemes)
         for find in (latin_spans, date_spans, number_spans):
             spans += find(blanked(text, spans))
         self.spans = sorted(spans, key=lambda span: span.start)
@@ -104,7 +105,7 @@ class _Window:
         return self.spans[bisect_left(self.span_starts, start) : bisect_left(self.span_starts, end)]
 
     def has_korean(self, start: int, end: int) -> bool:
-        return bool(KOREAN.search(self.unprotected, start, end))
+        return bool(HANGUL.search(self.unprotected, start, end))
 
     def trimmed(self, start: int, end: int) -> Span:
         """Without the spaces, bullets and emoji around it, which stay where they are."""

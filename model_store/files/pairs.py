@@ -13,11 +13,12 @@ import numpy as np
 
 from model_store.errors import OmgimError
 from model_store.files.tables import TABLE_SUFFIXES, Row, read_tables, read_text, suffix_of
+from model_store.korean import HANGUL
 
 KOREAN_HEADERS = {"ko", "kor", "korean", "원문", "한국어"}
 ENGLISH_HEADERS = {"en", "eng", "english", "번역문", "영어"}
 LINE_SUFFIXES = {".ko", ".en"}
-HANGUL, LATIN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]"), re.compile("[A-Za-z]")
+LATIN = re.compile("[A-Za-z]")
 CREDIT = re.compile("CC.BY")  # the third column of Tatoeba's exports
 EMPTY, RAGGED = "one side is empty", "more cells than the other rows"
 NOT_PAIRS = "a sheet with no clear Korean and English columns"

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.text.sentences import KOREAN
 from model_store.errors import OmgimError
+from model_store.korean import HANGUL
 from model_store.placeholders import PLACEHOLDER
 from tests.strategies import KEPT, TEXTS, WORDS
 from tests.support import translate
@@ -65,7 +65,7 @@ def test_short_and_long_input_comes_back_whole(model, korean, pattern):
 def test_protected_text_and_numbers_come_out_exactly_once(model, korean, kept, decoding):
     result = english(model, korean, decoding=decoding)
     assert [result.count(text) for text in kept] == [1] * len(kept)
-    assert not KOREAN.search(result)
+    assert not HANGUL.search(result)
 
 
 @settings(max_examples=40)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from app.documents.formats import open_file
-from app.text.sentences import KOREAN
 from model_store.errors import OmgimError
+from model_store.korean import HANGUL
 from tests.support import translate
 
 SRT = (
@@ -130,7 +130,7 @@ def test_any_markdown_keeps_its_structure(model, blocks):
     # Emphasis goes if no English word is left for it; it never shows as asterisks.
     assert structure(result, ("strong", "em")) == structure(text, ("strong", "em"))
     assert MarkdownIt().render(result).count("*") == result.count("\\*")
-    assert not KOREAN.search(result)
+    assert not HANGUL.search(result)
 
 
 def test_a_pages_declared_encoding_follows_the_output():

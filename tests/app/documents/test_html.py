@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.text.sentences import KOREAN
 from model_store.errors import OmgimError
+from model_store.korean import HANGUL
 from tests.strategies import HTML
 from tests.support import translate
 
@@ -118,7 +118,7 @@ def test_html_keeps_its_elements_and_their_nesting(model, text):
     result = html(model, text)
     assert Elements(result).paths == Elements(text).paths
     assert result.count("<!-- 글 -->") == text.count("<!-- 글 -->")
-    assert "<code>" in text or not KOREAN.search(result.replace("<!-- 글 -->", ""))
+    assert "<code>" in text or not HANGUL.search(result.replace("<!-- 글 -->", ""))
 
 
 TAGS = ["<b>", "</b>", "<i>", "</i>", "<br>", "</p>"]

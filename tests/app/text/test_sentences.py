@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from app.documents.plain import read_plain
 from app.text.glossary import Glossary
-from app.text.sentences import KOREAN, MAX_CHARACTERS, split
+from app.text.sentences import MAX_CHARACTERS, split
+from model_store.korean import HANGUL
 from model_store.placeholders import PLACEHOLDERS
 from tests.strategies import TEXTS
 
@@ -71,11 +72,11 @@ def test_sentences_are_in_order_and_leave_no_korean_between_them(text):
         start, end = sentence.passage.span(sentence.start, sentence.end)
         assert done <= start < end <= len(text)
         assert len(sentence.protected) <= len(PLACEHOLDERS)
-        assert len(KOREAN.findall(sentence.text)) <= MAX_CHARACTERS
+        assert len(HANGUL.findall(sentence.text)) <= MAX_CHARACTERS
         assert all(sentence.start <= s.start < s.end <= sentence.end for s in sentence.protected)
         gaps, done = gaps + text[done:start], end
     if not set(text) & set("`{/"):  # which can protect Korean
-        assert not KOREAN.search(gaps + text[done:])
+        assert not HANGUL.search(gaps + text[done:])
 
 
 @pytest.mark.parametrize(

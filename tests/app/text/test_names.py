@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from app.text.names import name_spans
+from model_store.korean import kiwi
+
+
+def found(text):
+    return list(name_spans(text, kiwi().tokenize(text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "english"),
+    [
+        ("김서연 씨는 통영에서 태어났다.", "Kim Seo-yeon"),
+        ("탁재윤 교수가 왔다.", "Tak Jae-yun"),
+        ("저는 석하윤이라고 합니다.", "Seok Ha-yun"),
+        ("어제 남궁철수 의원을 만났다.", "Namgung Cheol-su"),
+    ],
+)
+def test_a_name_with_a_title_is_romanised(text, english):
+    (span,) = found(text)
+    assert span.english == english
+    assert re.search(span.check, english)
+
+
+@pytest.mark.parametrize(
+    "text", ["표현식이 길다.", "강원도 의원이 왔다.", "조애나 씨가 왔다.", "조지아 대표가 왔다."]
+)
+def test_words_places_and_foreign_names_are_left_to_the_model(text):
+    assert not found(text)
+
+
+@pytest.mark.parametrize(
+    ("english", "accepted"),
+    [
+        ("Park Jun-yeong", True),
+        ("Pak Joon-young's", True),
+        ("Junyoung Park", True),
+        ("Park Jun-yeon", False),
+        ("Kim Jun-yeong", False),
+    ],
+)
+def test_any_usual_spelling_passes_and_another_name_does_not(english, accepted):
+    (span,) = found("박준영 씨가 왔다.")
+    assert bool(re.search(span.check, english)) == accepted
