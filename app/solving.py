@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from app.batcher import Batcher
 from app.schemas import Options
 from app.text.draft import Draft, mended
+from app.text.loops import echoes, loops
 from app.text.marks import marks_of
 from app.text.masking import Masked
 from app.text.protect import Protected
@@ -15,6 +16,8 @@ from model_store.engines.base import Hypothesis, Matrix, Search
 from model_store.errors import OmgimError
 from model_store.model import Model
 from model_store.tokenizers.base import Tokenized
+
+REPETITION_PENALTY = 1.5  # for a second try only: it costs a sound translation some accuracy
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,9 @@ async def solve(sentence: Sentence, model: Model, batcher: Batcher, options: Opt
             break
         (best, target), *others = _ranked(hypotheses, masked, model, bool(options.alternatives))
         if not (failed := masked.failed(target.text)):
+            if search.repetition_penalty == 1 and _wanders(target.text, masked.text):
+                search = replace(search, repetition_penalty=REPETITION_PENALTY)
+                continue
             if masked.lost(target.text) and not search.attention:
                 search = replace(search, attention=True)  # which says where to put it back
                 continue
@@ -64,7 +70,7 @@ def _ranked(
 ) -> list[tuple[Hypothesis, Tokenized]]:
     """The best of those with the fewest faults, then any others that lose nothing."""
     found = []
-    for hypothesis in hypotheses:
+    for hypothesis in sorted(hypotheses, key=_cost):
         target = model.tokenizer.decode(hypothesis.ids)
         found.append((masked.faults(target.text), hypothesis, target))
         if not alternatives and not found[-1][0]:
@@ -72,6 +78,20 @@ def _ranked(
     best, *others = (entry[1:] for entry in sorted(found, key=lambda entry: entry[0]))
     whole = [(h, t) for h, t in others if not masked.lost(t.text) and not masked.failed(t.text)]
     return [best, *whole] if alternatives else [best]
+
+
+def _cost(hypothesis: Hypothesis) -> float:
+    """A mean log probability still favours a translation that skips the hard part."""
+    return -hypothesis.score / math.sqrt(len(hypothesis.ids) + 5)
+
+
+def _wanders(english: str, korean: str) -> bool:
+    """Whether it still repeats itself once its loops are cut."""
+    while echoes(english, korean):
+        if not (loop := next(loops(english, korean), None)):
+            return True
+        english = english[: loop[0]] + english[loop[1] :]
+    return False
 
 
 async def _shown(

@@ -11,7 +11,6 @@ import sacrebleu
 import typer
 
 from app.text.dates import MONTHS
-from app.text.masking import repeats
 from app.text.numbers import SCALES, value_of
 from benchmarks.harness import Server, pairs_in, print_table, serving
 from model_store.catalog import DEFAULT_MODEL, open_bundle
@@ -72,10 +71,9 @@ def main(
             f"chrF of the fifth under confidence {ranked[fifth][0]:.2f}: {low:.1f}; top: {high:.1f}"
         )
         loops = sum(
-            repeats(o) > max(repeats(s), repeats(r))
-            for s, o, r in zip(sources, outputs, references, strict=True)
+            _repeats(o) and not _repeats(r) for o, r in zip(outputs, references, strict=True)
         )
-        print(f"Outputs that repeat a phrase where neither source nor reference does: {loops}")
+        print(f"Outputs that repeat a phrase where the reference does not: {loops}")
         wanted = [Counter(_korean_values(source)) for source in sources]
         kept = sum(
             (w & Counter(_english_values(o))).total() for w, o in zip(wanted, outputs, strict=True)
@@ -103,6 +101,12 @@ def _bare(name: str, texts: Sequence[str]) -> list[str]:
     batches = (sources[start : start + 32] for start in range(0, len(sources), 32))
     found = (best for batch in batches for (best,) in model.engine.translate(batch, Search()))
     return [model.tokenizer.decode(best.ids).text for best in found]
+
+
+def _repeats(english: str) -> bool:
+    """Words that follow themselves, or four that come again anywhere."""
+    words = " ".join(re.findall(r"[\w']+", english.lower()))
+    return bool(re.search(r"\b(\S+(?: \S+){0,2}) \1\b|\b((?:\S+ ){3}\S+) (?:.* )?\2\b", words))
 
 
 def _korean_values(text: str) -> Iterator[Decimal]:

@@ -71,7 +71,7 @@ def varied(
         if unchanged:
             yield pair, weight * unchanged / draws
         if random.random() < data.swap_share * INVENTED_NAMES:
-            yield Aligned(*lexicon.person(), []), 0.3
+            yield Aligned(*lexicon.person(), []), 0.1
         previous = pair
 
 

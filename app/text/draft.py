@@ -2,19 +2,20 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
-from app.text.masking import PHRASE, Masked, repeats
+from app.text.loops import loops
+from app.text.masking import Masked
 from app.text.protect import Protected
 from model_store.engines.base import Matrix
 from model_store.placeholders import PLACEHOLDER
 from model_store.tokenizers.base import Span, Tokenized
 
 LEADS_A_NOUN = re.compile(r"(?i)the|an?|of|in|on|at|to|for|with|by|from|is|are|was|were")
-LOOP = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b)+")
-# "you you", "more and more" and "He left. He left…" are all good English.
-MAY_DOUBLE = re.compile(r"(?i)(?:\w{1,3}|that),? \w+|.*(?:[.!?]| and| or) .*")
+LOWER_CASE_SENTENCE = re.compile(r"([a-z]+)\b.*[.!?]")
+LATIN_NAME = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+){0,7}")
 REMNANT = re.compile(r"(?![AI]$)[A-Z]{1,2}-?\d{0,3}|\d{1,2}")  # of a stand-in such as X1, miscopied
 CURRENCIES = {  # what we write, and how a model may have written it
     "원": ("won", "[Ww]on|₩|KRW"),
@@ -48,7 +49,8 @@ class Draft:
 
 def mended(masked: Masked, source: Tokenized, target: Tokenized, weights: Matrix | None) -> Draft:
     draft = Draft(target.text, list(target.spans), weights)
-    _cut_loops(draft, allowed=1 + repeats(masked.text))
+    while loop := next(loops(draft.text, masked.text), None):
+        draft.replace(*loop, "")
     for match in reversed(list(PLACEHOLDER.finditer(draft.text))):
         if match[0] not in masked.hidden or match.start() > draft.text.index(match[0]):
             spaced = draft.text[match.start() - 1 : match.start()] == " "
@@ -57,15 +59,12 @@ def mended(masked: Masked, source: Tokenized, target: Tokenized, weights: Matrix
     for placeholder, span in masked.hidden.items():
         if placeholder not in draft.text:
             _put_back(draft, placeholder, source)
+        _drop_respelling(draft, placeholder, span)
         _fit_in(draft, placeholder, span, masked)
+    # Dictionary entries, which are in lower case, leave their mark on a sentence's first word.
+    if (first := LOWER_CASE_SENTENCE.fullmatch(draft.text)) and first[1] not in masked.text:
+        draft.text = draft.text[0].upper() + draft.text[1:]
     return draft
-
-
-def _cut_loops(draft: Draft, allowed: int) -> None:
-    for loop in reversed(list(LOOP.finditer(draft.text))):
-        again = list(re.finditer(rf"(?i)\b{re.escape(loop[1])}\b", loop[0]))
-        if len(again) > allowed and (len(again) > 2 or not MAY_DOUBLE.fullmatch(loop[0])):
-            draft.replace(loop.start() + again[allowed - 1].end(), loop.end(), "")
 
 
 def _put_back(draft: Draft, placeholder: str, source: Tokenized) -> None:
@@ -100,6 +99,18 @@ def _most(values: Matrix, spans: list[Span], word: Span) -> float:
     return float(max(inside, default=0))
 
 
+def _drop_respelling(draft: Draft, placeholder: str, span: Protected) -> None:
+    """Korean gives a name's own spelling after it, 라오니치(Raonic); English needs only that."""
+    if span.kind not in {"verbatim", "name"} or not span.english or not LATIN_NAME.fullmatch(span.english):
+        return
+    words = r"[\w'-]+ " * len(span.english.split())
+    if found := re.search(rf"(?<![\w'-])({words})\({placeholder}\)", draft.text):
+        alike = SequenceMatcher(None, found[1].lower().strip(), span.english.lower()).ratio()
+        if alike > 0.65:
+            draft.replace(found.end() - 1, found.end(), "")
+            draft.replace(found.start(), found.end() - 2, "")
+
+
 def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> None:
     """Mend what the model could not get right without seeing the text."""
     english = span.english or masked.sentence.passage.text[span.start : span.end]
@@ -107,6 +118,8 @@ def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> 
     before, _, after = draft.text.partition(placeholder)
     start, end = len(before), len(before) + 1
 
+    if span.kind == "number" and re.match(r"(?:st|nd|rd|th)\b", after):
+        draft.replace(end, end + 2, _ordinal_suffix(english))
     money = span.kind == "number" and MONEY.match(korean_after)
     may_stick = span.kind == "number" or (span.kind == "term" and re.match(r"s\b", after))
     if money and not re.search(CURRENCIES[money[1]][1], draft.text):
@@ -134,6 +147,10 @@ def _leading_word(word: str, span: Protected, english: str) -> str:
         return word
     vowel = r"(?i:(?!uni|us[eu]|eu|one)[aeiou]|hour|honest)|[FHLMNRSX](?![a-z])"
     return "an" if re.match(vowel, english) else "a"
+
+
+def _ordinal_suffix(number: str) -> str:
+    return "th" if number[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(number[-1], "th")
 
 
 def _sticks(character: str) -> bool:

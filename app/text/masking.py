@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from app.text.loops import echoes, loops
 from app.text.protect import Protected
 from app.text.sentences import Sentence
 from model_store.placeholders import PLACEHOLDERS
 from model_store.tokenizers.base import Span
 
-PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
-LAUGHTER = re.compile(r"([ㄱ-ㅣ])\1{3,}")
+# Runs that are shown short: a long laugh says no more, and a spreadsheet's "" is one mark.
+LAUGHTER = re.compile(r"([ㄱ-ㅣ])\1(?P<run>\1{2,})")
+DOUBLED_QUOTE = re.compile('(?P<run>"")')
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,11 @@ class Masked:
         hidden = dict(zip(PLACEHOLDERS, spans, strict=False))
         source = sentence.passage.text
         edits = [(span.start, span.end, placeholder) for placeholder, span in hidden.items()]
+        runs = [LAUGHTER, DOUBLED_QUOTE] if source.startswith('"') else [LAUGHTER]
         edits += [
-            (run.start() + 2, run.end(), run[1])  # a long laugh says no more, and invites a loop
-            for run in LAUGHTER.finditer(source, sentence.start, sentence.end)
+            (*run.span("run"), run[0][0])
+            for pattern in runs
+            for run in pattern.finditer(source, sentence.start, sentence.end)
             if not any(span.start < run.end() and run.start() < span.end for span in spans)
         ]
         text, places, done = "", list[int](), sentence.start
@@ -59,10 +63,5 @@ class Masked:
     def faults(self, english: str) -> int:
         """How much is plainly wrong with a translation, whatever its score."""
         miscounted = sum(english.count(placeholder) != 1 for placeholder in self.hidden)
-        looping = repeats(english) > repeats(self.text)
-        return miscounted + len(self.failed(english)) + looping + 10 * (not english)
-
-
-def repeats(text: str) -> int:
-    """How often a phrase follows itself, with at most a comma or an "and" between."""
-    return len(re.findall(rf"(?i){PHRASE},? (?:and |or )?(?=\1\b)", text))
+        looping = any(loops(english, self.text)) + bool(echoes(english, self.text))
+        return 3 * (miscounted + len(self.failed(english))) + looping + 100 * (not english)

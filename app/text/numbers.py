@@ -13,9 +13,9 @@ SCALES = {"trillion": 10**12, "billion": 10**9, "million": 10**6}
 # How English may say 0 to 12 without digits. The cardinal comes first.
 IN_WORDS = [
     "zero",
-    "one|first|once|single|an? (?:year|month|week|day|hour|minute|mile)",
-    "two|second(?:ary)?|twice|double[ds]?|both|half",
-    "three|thirds?|triple[ds]?",
+    "one|first|once|single|War I|an? (?:year|month|week|day|hour|minute|mile)",
+    "two|second(?:ary)?|II|twice|double[ds]?|both|half",
+    "three|thirds?|III|triple[ds]?",
     "four|fourths?|quarters?",
     "five|fifths?",
     "six|sixths?",
@@ -26,6 +26,7 @@ IN_WORDS = [
     "eleven|eleventh",
     "twelve|twelfth|a dozen",
 ]
+PARTS = "- - half third quarter fifth sixth seventh eighth ninth tenth".split()
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d++)(?:\.\d++)?"
 _MONEY = " ?(?:원|달러|엔|위안|유로|파운드)"
@@ -53,13 +54,20 @@ _SPELLED = (
 )
 # In 3~4만, the unit belongs to both ends.
 _RANGE = r"(?P<low>\d{1,4}) ?[~\u223c-] ?(?P<high>\d{1,4})(?P<unit>[천백]?[만억]|천|백)(?! ?\d)"
-NUMBER = re.compile(rf"(?<!\d)(?:{_RANGE}|{_WITH_DIGITS}|{_SPELLED})")
+_FRACTION = (
+    r"(?P<parts>\d{1,4}) ?분의 ?(?P<taken>\d{1,3})(?![\d.,]\d)|(?P<slash>\d\d?/\d\d?(?![\d/]))"
+)
+NUMBER = re.compile(rf"(?<!\d)(?:{_FRACTION}|{_RANGE}|{_WITH_DIGITS}|{_SPELLED})")
 HANGUL = re.compile("[가-힣]")
 
 
 def number_spans(text: str) -> Iterator[Protected]:
     for match in NUMBER.finditer(text):
-        if match["unit"]:
+        if match["parts"]:
+            yield Protected(*match.span(), "number", *_fraction(match["taken"], match["parts"]))
+        elif match["slash"]:
+            yield Protected(*match.span(), "number", match[0], standing_alone(match[0]))
+        elif match["unit"]:
             unit = match["unit"] if int(match["low"]) < int(match["high"]) else ""
             ends = match["low"] + unit, match["high"] + match["unit"]
             yield Protected(
@@ -95,6 +103,18 @@ def in_english(value: Decimal) -> str:
 def standing_alone(pattern: str) -> str:
     """Not as a part of a longer number, nor with a scale that the source does not have."""
     return rf"(?<!\d)(?<!\d[.,]){pattern}(?![.,]?\d| (?:thousand|[mb]illion|trillion))"
+
+
+def _fraction(taken: str, parts: str) -> tuple[str, str]:
+    """Korean names the parts first: `3분의 2` is two-thirds."""
+    digits = f"{taken}/{parts}"
+    if not 0 < int(taken) < int(parts) < len(PARTS):
+        return digits, standing_alone(digits)
+    count, part = IN_WORDS[int(taken)].partition("|")[0], PARTS[int(parts)]
+    lead = f"{count}[- ]" if int(taken) > 1 else "(?:one[- ]|a |(?=half))"
+    return f"{count}-{part}" + "s" * (
+        int(taken) > 1
+    ), rf"(?i:\b{lead}{part})|{standing_alone(digits)}"
 
 
 def _english_and_check(written: str) -> tuple[str, str | None]:

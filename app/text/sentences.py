@@ -23,6 +23,8 @@ from model_store.tokenizers.base import Span
 WINDOW = 1000  # characters given to Kiwi at once: it is worse than linear, and holds the GIL
 MAX_CHARACTERS, MAX_CLAUSES = 220, 8
 MAX_CLAUSES_IN_A_PART = 3  # of a sentence that had to be cut anyway
+QUOTES = '"“”'
+QUOTE = re.compile(f"[{QUOTES}]")
 BULLET = re.compile(r"(?:[-–—•·▪◦*※○●■□◆◇▶▷→>#]+ |[•※○●■□◆◇▶▷①-⑳] ?|\(?\d{1,2}[.)] )")
 PARTICLE = re.compile("(?:[은는이가을를에의와과도로]|으로|에서|처럼) ")
 JOINT, SUFFIX = re.compile("[-/._:@=]?"), re.compile(r"\.[a-z]{1,5}(?=[가-힣 ]|$)")
@@ -108,7 +110,7 @@ class _Window:
         return bool(HANGUL.search(self.unprotected, start, end))
 
     def trimmed(self, start: int, end: int) -> Span:
-        """Without the spaces, bullets and emoji around it, which stay where they are."""
+        """Without the spaces, bullets, emoji and outer quotes round it, which stay in place."""
         emoji = [span for span in self.within(start, end) if span.kind == "emoji"]
         leading = {s.start: s.end for s in emoji if not PARTICLE.match(self.text, s.end)}
         trailing = {span.end: span.start for span in emoji}
@@ -122,7 +124,7 @@ class _Window:
                 end = trailing.get(end, end - 1)
             else:
                 break
-        return start, end
+        return _unquoted(self.unprotected, start, end)
 
     def _parts(self, start: int, end: int, clauses: int) -> Iterator[Span]:
         """The sentence if a model can take it, else its halves, cut at the best boundary."""
@@ -153,6 +155,20 @@ class _Window:
         before = self.text[place - 1]
         ends_clause = place - (before == ",") in self.clause_ends
         return 1 + 2 * ends_clause + (before in ",;:") + 3 * (before in ".!?")
+
+
+def _unquoted(text: str, start: int, end: int) -> Span:
+    """A model invents speech to go with a quotation mark whose partner is in another sentence."""
+    sentence = text[start:end]
+    inside = sentence.strip(QUOTES + " ")
+    if QUOTE.search(inside.replace('""', "")):
+        return start, end
+    left = sentence.index(inside)
+    if '""' not in inside:
+        return start + left, start + left + len(inside)
+    # A spreadsheet doubles the marks in a cell, and puts one more at each end.
+    opening, closing = sentence[:left].count('"') % 2, sentence[left + len(inside) :].count('"') % 2
+    return start + opening, start + len(sentence[: len(sentence) - closing].rstrip())
 
 
 def _shifted(spans: Sequence[Protected], by: int) -> list[Protected]:

@@ -14,6 +14,7 @@ class Search:
     beam_size: int = 4  # 1 is greedy
     hypotheses: int = 1  # how many to return; at most `beam_size`
     attention: bool = False  # whether each comes with its matrix
+    repetition_penalty: float = 1.0  # on the logits of tokens already written; 1 is none
 
 
 @dataclass(frozen=True)

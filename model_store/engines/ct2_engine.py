@@ -61,6 +61,7 @@ class CT2Engine:
             [list(map(str, source)) for source in sources],
             beam_size=search.beam_size,
             num_hypotheses=search.hypotheses,
+            repetition_penalty=search.repetition_penalty,
             max_input_length=0,
             max_decoding_length=limit,
             min_decoding_length=1,

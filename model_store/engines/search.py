@@ -6,12 +6,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from model_store.engines.base import Hypothesis
+from model_store.engines.base import Hypothesis, Search
 from model_store.network import AnyNetwork
 
 
 def beam_search(
-    network: AnyNetwork, state: Any, start: Tensor, end: int, limits: Sequence[int], beam: int
+    network: AnyNetwork, state: Any, start: Tensor, end: int, limits: Sequence[int], search: Search
 ) -> list[list[Hypothesis]]:
     """Each source's finished hypotheses, best first, by CTranslate2's rules.
 
@@ -19,7 +19,7 @@ def beam_search(
     leaves the batch when it has `beam` of them, or reaches its limit. start: (sources, 1).
     """
     finished: list[list[Hypothesis]] = [[] for _ in limits]
-    active = list(range(len(limits)))
+    active, beam = list(range(len(limits))), search.beam_size
     tokens = start  # (sources * width, steps); the width is 1 at first, then `beam`
     scores = torch.zeros(len(active), 1, device=start.device)  # (sources, width)
     for length in range(1, max(limits) + 1):
@@ -27,6 +27,9 @@ def beam_search(
         logits = network.logits(decoded.hidden[:, 0]).float()
         if length == 1:
             logits[:, end] = -torch.inf  # an empty translation is never the right one
+        elif (penalty := search.repetition_penalty) != 1:
+            written = logits.gather(1, tokens[:, 1:])
+            logits.scatter_(1, tokens[:, 1:], torch.minimum(written * penalty, written / penalty))
         totals, parents, choices = _continuations(scores, logits.log_softmax(-1), 2 * beam)
 
         at_limit = start.new_tensor([limits[source] == length for source in active]).bool()

@@ -28,7 +28,7 @@ class TorchEngine:
         state = self.network.encode(*self._pad(sources))
         start, _ = self._pad([[self.start]] * len(sources))
         limits = [length_limit(source, self.positions) for source in sources]
-        found = beam_search(self.network, state, start, self.end, limits, search.beam_size)
+        found = beam_search(self.network, state, start, self.end, limits, search)
         found = [hypotheses[: search.hypotheses] for hypotheses in found]
         if not search.attention:
             return found

@@ -28,9 +28,9 @@ def float_ct2(model):
     return CT2Engine(model.bundle.network(), model.config, model.tokenizer, 1, "float32")
 
 
-@pytest.mark.parametrize("beam", [1, 4])
-def test_the_engines_agree_on_output_scores_and_attention(model, float_ct2, sources, beam):
-    search = Search(beam, hypotheses=beam, attention=True)
+@pytest.mark.parametrize(("beam", "penalty"), [(1, 1), (4, 1), (4, 1.5)])
+def test_the_engines_agree_on_output_scores_and_attention(model, float_ct2, sources, beam, penalty):
+    search = Search(beam, hypotheses=beam, attention=True, repetition_penalty=penalty)
     both = (engine.translate(sources, search) for engine in (float_ct2, model.torch_engine))
     for theirs, ours in zip(*both, strict=True):
         assert [h.ids for h in theirs] == [h.ids for h in ours]

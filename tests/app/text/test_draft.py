@@ -71,4 +71,26 @@ def test_an_amount_keeps_its_currency(model, answer):
 
 
 def test_a_lost_aside_goes_back_into_its_brackets(model):
-    assert mend(model, "라오니치(Raonic)가 졌다.", "Laonich () lost.") == "Laonich (Raonic) lost."
+    assert mend(model, "라오니치(Raonic)가 졌다.", "The man () lost.") == "The man (Raonic) lost."
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (f"Laonichi ({A}) lost.", "Raonic lost."),
+        (f"The Canadian ({A}) lost.", "The Canadian (Raonic) lost."),
+    ],
+)
+def test_a_name_is_not_spelled_twice(model, answer, expected):
+    assert mend(model, "라오니치(Raonic)가 졌다.", answer) == expected
+
+
+@pytest.mark.parametrize("ordinal", ["1st", "12th", "22nd", "103rd"])
+def test_a_hidden_ordinal_gets_its_own_suffix(model, ordinal):
+    korean = f"{ordinal[:-2]}번째 날이다."
+    assert mend(model, korean, f"It is the {A}th day.") == f"It is the {ordinal} day."
+
+
+def test_a_sentence_begins_with_a_capital_and_a_gloss_does_not(model):
+    assert mend(model, "아침이 나왔다.", "breakfast came.") == "Breakfast came."
+    assert mend(model, "아침", "breakfast") == "breakfast"

@@ -53,6 +53,19 @@ def test_bullets_emoji_and_english_stay_outside_sentences():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("“비가 온다.”", ["비가 온다."]),
+        ('"비가 옵니다. 집에 갑시다.', ["비가 옵니다.", "집에 갑시다."]),
+        ('"봄"이 아니라 "가을"', ['"봄"이 아니라 "가을"']),
+        ('"""가자""라고 했다. "', ['""가자""라고 했다.']),
+    ],
+)
+def test_outer_quotation_marks_stay_outside_sentences(text, expected):
+    assert [sentence.text for sentence in sentences(text)] == expected
+
+
 def test_a_long_sentence_is_cut_at_clauses_and_reaches_its_end():
     *parts, last = (s.text for s in sentences("밥을 먹고 " * 300 + "서울에 도착했다."))
     assert all(part.endswith("먹고") for part in parts)
@@ -145,6 +158,9 @@ def test_what_must_not_change_is_one_span_without_its_particle(kept):
         ("오후 3시 30분", ["3:30 p.m."]),
         ("밤 12시 반", ["12:30 a.m."]),
         ("15시", ["3 p.m."]),
+        ("3분의 2", ["two-thirds"]),
+        ("100분의 15", ["15/100"]),
+        ("1/5 인치", ["1/5"]),
         ("7시에 3시간", ["7 o'clock", "3"]),
     ],
 )

@@ -1,0 +1,37 @@
+"""Telling a model's needless repetition from good English, and from what the source repeats."""
+
+import re
+from collections.abc import Iterator
+
+from model_store.tokenizers.base import Span
+
+PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
+RUN = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b| \(\1\))+")
+GOOD_DOUBLE = re.compile(
+    r"""(?ix) (?: you | it | had | that | in | to | is | do | no | yes | very | ha | bye ),?[ ]\w+
+    | .*[.!?][ ].*
+    | (?: more | less | \w+er | again | on | up | down | a?round | by | through | lots
+        | hours | days | weeks | months | years | miles | hundreds | thousands | millions
+      )[ ]and[ ]\w+"""
+)
+
+
+def loops(english: str, korean: str) -> Iterator[Span]:
+    """The needless part of each phrase that follows itself, as in "a star star" or "X and X"."""
+    for run in RUN.finditer(english):
+        allowed = max((len(_turns(source)) for source in RUN.finditer(korean)), default=1)
+        turns = _turns(run)
+        if len(turns) > allowed and (len(turns) > 2 or not GOOD_DOUBLE.fullmatch(run[0])):
+            yield run.start() + turns[allowed - 1].end(), run.end()
+
+
+def echoes(english: str, korean: str) -> int:
+    """How many runs of three words come again, anywhere, beyond what the Korean accounts for."""
+    words = re.findall(r"\w+", english.lower())
+    runs = list(zip(words, words[1:], words[2:], strict=False))
+    stems = re.findall(r"\b\w\w", korean)  # a word's start, since its particles change
+    return max(0, len(runs) - len(set(runs)) - (len(stems) - len(set(stems))))
+
+
+def _turns(run: re.Match[str]) -> list[re.Match[str]]:
+    return list(re.finditer(rf"(?i)\b{re.escape(run[1])}\b", run[0]))

@@ -1,0 +1,25 @@
+import pytest
+
+from app.text.loops import echoes, loops
+
+
+@pytest.mark.parametrize(
+    ("english", "korean", "needless"),
+    [
+        ("It is a star star.", "별이다.", [" star"]),
+        ("Roads or roads slide.", "길이나 도로", [" or roads"]),
+        ("Go, go, go, go!", "가자 가자", [", go, go"]),
+        ("They played Troy (Troy).", "트로이(Troy)를 공연했다.", [" (Troy)"]),
+        ("It got colder and colder.", "점점 추워졌다.", []),
+        ("I told you you had had it.", "말했잖아.", []),
+        ("Hurry, hurry!", "빨리 빨리!", []),
+    ],
+)
+def test_a_loop_is_what_neither_english_nor_the_source_explains(english, korean, needless):
+    assert [english[start:end] for start, end in loops(english, korean)] == needless
+
+
+def test_a_phrase_may_come_again_if_its_korean_does():
+    english = "The United States said that the United States agrees."
+    assert echoes(english, "미국은 동의한다고 말했다.")
+    assert not echoes(english, "미국은 미국이 동의한다고 말했다.")
