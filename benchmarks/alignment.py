@@ -1,22 +1,24 @@
 """Whether attention peaks on the word translated, judged by a dictionary."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
 import typer
+from kiwipiepy import Token
 
 from app.text.attention import pooled, units
-from benchmarks.harness import pairs_in
+from benchmarks.harness import SAMPLE, pairs_in
 from model_store.catalog import DEFAULT_MODEL, open_bundle
 from model_store.engines.base import Search
 from model_store.korean import kiwi
 from model_store.model import Model
 from model_store.network import pad
 
+EVERYDAY = 3  # times that a word occurs in the sample corpus, which is on everyday topics
 Glosses = dict[str, set[str]]
 
 
@@ -28,7 +30,8 @@ def main(pairs: Path, dictionary: list[Path], model: str = DEFAULT_MODEL) -> Non
         glosses[korean] |= {_stem(sense) for sense in listed if sense.isalpha() and len(sense) > 2}
     loaded = Model(open_bundle(model), "cpu")
     tokenizer, network = loaded.tokenizer, loaded.torch_engine.network
-    counted = translated = 0
+    everyday = Counter(t.lemma for pair in pairs_in(SAMPLE) for t in kiwi().tokenize(pair.source))
+    outcomes: list[tuple[bool, bool]] = []  # whether a word is an everyday one, and was translated
     hits = np.zeros(loaded.config.attention_shape)
     for korean, reference in pairs_in(pairs):
         source = tokenizer.encode_source(korean)
@@ -40,24 +43,27 @@ def main(pairs: Path, dictionary: list[Path], model: str = DEFAULT_MODEL) -> Non
         heads = torch.cat(layers)[:, :, :-1].numpy()  # (layers, heads, target, source)
         columns, rows = (units(t.text, t.spans, "word", korean=False) for t in (source, target))
         words = [_stem(target.text[start:end]) for start, end in rows]
-        for place, senses in _content_words(korean, reference, glosses):
-            counted += 1
-            if (row := next((i for i, word in enumerate(words) if word in senses), None)) is None:
+        for token in _content_words(korean, reference, glosses):
+            row = next((i for i, word in enumerate(words) if word in glosses[token.lemma]), None)
+            outcomes.append((everyday[token.lemma] >= EVERYDAY, row is not None))
+            if row is None:
                 continue
-            translated += 1
             for head in np.ndindex(hits.shape):
                 weights = pooled(
                     heads[head], (target.spans, rows[row : row + 1]), (source.spans, columns)
                 )
                 start, end = columns[weights.argmax()]
-                hits[head] += start <= place < end
+                hits[head] += start <= token.start < end
     others = (hits.sum() - hits[-1, 0]) / (hits.size - 1)
-    print(f"{counted} content words; {translated / counted:.1%} came out as a dictionary gloss")
+    common, found = np.array(outcomes).T
+    translated = found.sum()
+    print(f"{len(found)} content words; {found.mean():.1%} came out as a dictionary gloss")
+    print(f"{common.sum()} everyday ones; {found[common].mean():.1%} did")
     print(f"Peak on the right word, for the alignment head: {hits[-1, 0] / translated:.1%}")
     print(f"The mean of the other heads: {others / translated:.1%}")
 
 
-def _content_words(korean: str, reference: str, glosses: Glosses) -> Iterator[tuple[int, set[str]]]:
+def _content_words(korean: str, reference: str, glosses: Glosses) -> Iterator[Token]:
     tokens = [
         token
         for token in kiwi().tokenize(korean)
@@ -67,7 +73,7 @@ def _content_words(korean: str, reference: str, glosses: Glosses) -> Iterator[tu
     for token in tokens:
         senses = glosses.get(token.lemma, set())
         if lemmas.count(token.lemma) == 1 and sum(stem in senses for stem in stems) == 1:
-            yield token.start, senses
+            yield token
 
 
 def _stem(word: str) -> str:
