@@ -17,6 +17,7 @@ from model_store.errors import OmgimError
 from model_store.model import Model
 from model_store.tokenizers.base import Tokenized
 
+LONE_WORD = 4  # characters
 REPETITION_PENALTY = 1.5  # for a second try only: it costs a sound translation some accuracy
 
 
@@ -70,7 +71,7 @@ def _ranked(
 ) -> list[tuple[Hypothesis, Tokenized]]:
     """The best of those with the fewest faults, then any others that lose nothing."""
     found = []
-    for hypothesis in sorted(hypotheses, key=_cost):
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: _cost(hypothesis, masked.text)):
         target = model.tokenizer.decode(hypothesis.ids)
         found.append((masked.faults(target.text), hypothesis, target))
         if not alternatives and not found[-1][0]:
@@ -80,8 +81,10 @@ def _ranked(
     return [best, *whole] if alternatives else [best]
 
 
-def _cost(hypothesis: Hypothesis) -> float:
-    """A mean log probability still favours a translation that skips the hard part."""
+def _cost(hypothesis: Hypothesis, korean: str) -> float:
+    """A mean log probability favours skipping a sentence's hard part, and padding a lone word."""
+    if len(korean) <= LONE_WORD:
+        return -hypothesis.score * (len(hypothesis.ids) + 1)
     return -hypothesis.score / math.sqrt(len(hypothesis.ids) + 5)
 
 

@@ -19,7 +19,15 @@ from model_store.model import Model
 
 CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve"
 ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth"
-WORD_VALUES = {"once": 1, "single": 1, "twice": 2, "double": 2, "half": 2, "quarter": 4} | {
+WORD_VALUES = {
+    "once": 1,
+    "single": 1,
+    "twice": 2,
+    "double": 2,
+    "half": 2,
+    "quarter": 4,
+    "ii": 2,
+} | {
     word: value
     for words in (CARDINALS, ORDINALS, f"- {MONTHS.lower()}")
     for value, word in enumerate(words.split())

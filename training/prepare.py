@@ -1,7 +1,9 @@
 """Pairs of text to examples: token ids, alignment links and weights."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from random import Random
 
 from model_store.files.pairs import Pair
@@ -56,6 +58,8 @@ def varied(
         if (hidden := with_variables_hidden(pair)) != pair:
             yield hidden, weight
             continue
+        if re.fullmatch(r"[가-힣]+[.!]", pair.source):  # typed bare, it would lose to a dictionary
+            yield replace(pair, source=pair.source[:-1], links=[]), weight
         draws = math.ceil(DRAWS * weight)
         unchanged = 0
         for _ in range(draws):

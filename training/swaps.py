@@ -152,7 +152,8 @@ class Lexicon:
 def sounds_like(hangul: str, english: str, least: float = 0.6) -> bool:
     """Whether the two have most of their consonants in common, as a name and its spelling do."""
     sides = romanized(hangul.replace(" ", "")), english.lower()
-    return SequenceMatcher(None, *(side.translate(SOUNDS) for side in sides)).ratio() > least
+    ours, theirs = (side.translate(SOUNDS) for side in sides)
+    return SequenceMatcher(None, ours, theirs).ratio() > least
 
 
 def _ending(hangul: str) -> int:

@@ -101,7 +101,11 @@ def _most(values: Matrix, spans: list[Span], word: Span) -> float:
 
 def _drop_respelling(draft: Draft, placeholder: str, span: Protected) -> None:
     """Korean gives a name's own spelling after it, 라오니치(Raonic); English needs only that."""
-    if span.kind not in {"verbatim", "name"} or not span.english or not LATIN_NAME.fullmatch(span.english):
+    if (
+        span.kind not in {"verbatim", "name"}
+        or not span.english
+        or not LATIN_NAME.fullmatch(span.english)
+    ):
         return
     words = r"[\w'-]+ " * len(span.english.split())
     if found := re.search(rf"(?<![\w'-])({words})\({placeholder}\)", draft.text):

@@ -8,7 +8,7 @@ from model_store.tokenizers.base import Span
 PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
 RUN = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b| \(\1\))+")
 GOOD_DOUBLE = re.compile(
-    r"""(?ix) (?: you | it | had | that | in | to | is | do | no | yes | very | ha | bye ),?[ ]\w+
+    r"""(?ix) (?: you | it | had | that | in | do | no | yes | very | ha | bye ),?[ ]\w+
     | .*[.!?][ ].*
     | (?: more | less | \w+er | again | on | up | down | a?round | by | through | lots
         | hours | days | weeks | months | years | miles | hundreds | thousands | millions
@@ -25,12 +25,18 @@ def loops(english: str, korean: str) -> Iterator[Span]:
             yield run.start() + turns[allowed - 1].end(), run.end()
 
 
-def echoes(english: str, korean: str) -> int:
-    """How many runs of three words come again, anywhere, beyond what the Korean accounts for."""
+def echoes(english: str, korean: str) -> bool:
+    """Whether a run of words comes again, anywhere, more than the Korean accounts for."""
     words = re.findall(r"\w+", english.lower())
-    runs = list(zip(words, words[1:], words[2:], strict=False))
+    if not (triples := _repeats(words, 3)):
+        return False
     stems = re.findall(r"\b\w\w", korean)  # a word's start, since its particles change
-    return max(0, len(runs) - len(set(runs)) - (len(stems) - len(set(stems))))
+    return triples > _repeats(stems, 1) or (_repeats(words, 4) > 0 and not _repeats(stems, 2))
+
+
+def _repeats(words: list[str], length: int) -> int:
+    runs = [tuple(words[start : start + length]) for start in range(len(words) - length + 1)]
+    return len(runs) - len(set(runs))
 
 
 def _turns(run: re.Match[str]) -> list[re.Match[str]]:

@@ -63,5 +63,5 @@ class Masked:
     def faults(self, english: str) -> int:
         """How much is plainly wrong with a translation, whatever its score."""
         miscounted = sum(english.count(placeholder) != 1 for placeholder in self.hidden)
-        looping = any(loops(english, self.text)) + bool(echoes(english, self.text))
+        looping = any(loops(english, self.text)) + echoes(english, self.text)
         return 3 * (miscounted + len(self.failed(english))) + looping + 100 * (not english)

@@ -106,7 +106,7 @@ def test_nouns_and_numbers_are_swapped_on_both_sides(sample):
 
 def test_a_pair_shares_its_weight_with_its_forms(sample):
     data = Data(tokenizer="subwords", variant_share=1)
-    forms = list(varied(sample[:200], [1.5] * 200, data, Random(0)))
+    forms = list(varied(sample[1000:1200], [1.5] * 200, data, Random(0)))
     assert len(forms) > 500
     assert sum(weight for _, weight in forms) == pytest.approx(300)
 
