@@ -19,7 +19,7 @@ GOOD_DOUBLE = re.compile(
 def loops(english: str, korean: str) -> Iterator[Span]:
     """The needless part of each phrase that follows itself, as in "a star star" or "X and X"."""
     for run in RUN.finditer(english):
-        allowed = max((len(_turns(source)) for source in RUN.finditer(korean)), default=1)
+        allowed = max([1, *(len(_turns(source)) for source in RUN.finditer(korean))])
         turns = _turns(run)
         if len(turns) > allowed and (len(turns) > 2 or not GOOD_DOUBLE.fullmatch(run[0])):
             yield run.start() + turns[allowed - 1].end(), run.end()

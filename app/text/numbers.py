@@ -54,9 +54,7 @@ _SPELLED = (
 )
 # In 3~4만, the unit belongs to both ends.
 _RANGE = r"(?P<low>\d{1,4}) ?[~\u223c-] ?(?P<high>\d{1,4})(?P<unit>[천백]?[만억]|천|백)(?! ?\d)"
-_FRACTION = (
-    r"(?P<parts>\d{1,4}) ?분의 ?(?P<taken>\d{1,3})(?![\d.,]\d)|(?P<slash>\d\d?/\d\d?(?![\d/]))"
-)
+_FRACTION = r"(?:(?P<parts>\d{1,4}) ?분의 ?(?P<taken>\d{1,3})|(?P<slash>\d\d?/\d\d?))(?![.,/]?\d)"
 NUMBER = re.compile(rf"(?<!\d)(?:{_FRACTION}|{_RANGE}|{_WITH_DIGITS}|{_SPELLED})")
 HANGUL = re.compile("[가-힣]")
 
@@ -112,9 +110,8 @@ def _fraction(taken: str, parts: str) -> tuple[str, str]:
         return digits, standing_alone(digits)
     count, part = IN_WORDS[int(taken)].partition("|")[0], PARTS[int(parts)]
     lead = f"{count}[- ]" if int(taken) > 1 else "(?:one[- ]|a |(?=half))"
-    return f"{count}-{part}" + "s" * (
-        int(taken) > 1
-    ), rf"(?i:\b{lead}{part})|{standing_alone(digits)}"
+    plural = "s" if int(taken) > 1 else ""
+    return f"{count}-{part}{plural}", rf"(?i:\b{lead}{part})|{standing_alone(digits)}"
 
 
 def _english_and_check(written: str) -> tuple[str, str | None]:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from app.text.loops import echoes, loops
 
@@ -17,6 +19,15 @@ from app.text.loops import echoes, loops
 )
 def test_a_loop_is_what_neither_english_nor_the_source_explains(english, korean, needless):
     assert [english[start:end] for start, end in loops(english, korean)] == needless
+
+
+WORDS = st.lists(st.sampled_from(["a", "a-", "(a)", "(a-)", "b,", "and", "가"])).map(" ".join)
+
+
+@given(WORDS, WORDS)
+@example("a a", "a- (a-)")
+def test_cutting_a_loop_always_shortens_the_text_and_keeps_its_start(english, korean):
+    assert all(0 < start < end <= len(english) for start, end in loops(english, korean))
 
 
 def test_a_phrase_may_come_again_if_its_korean_does():

@@ -160,6 +160,7 @@ def test_what_must_not_change_is_one_span_without_its_particle(kept):
         ("15시", ["3 p.m."]),
         ("3분의 2", ["two-thirds"]),
         ("100분의 15", ["15/100"]),
+        ("100분의 12.5", ["100", "12.5"]),
         ("1/5 인치", ["1/5"]),
         ("7시에 3시간", ["7 o'clock", "3"]),
     ],
