@@ -39,3 +39,7 @@ def romanized(hangul: str, joint: str = "") -> str:
 
 def given_name(hangul: str) -> str:
     return romanized(hangul, "-").capitalize()
+
+
+def full_name(surname: str, given: str) -> str:
+    return f"{SURNAMES[surname]} {given_name(given)}"

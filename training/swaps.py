@@ -13,6 +13,7 @@ from model_store.files.pairs import Pair
 from model_store.romanization import (
     NAME_SYLLABLES,
     SURNAMES,
+    full_name,
     given_name,
     jamo,
     romanized,
@@ -72,7 +73,7 @@ class Lexicon:
     def person(self) -> Pair:
         surnames, given = list(SURNAMES), self._syllables()
         surname = surnames[int(len(surnames) * self.random.random() ** 2)]  # common ones first
-        return Pair(surname + given, f"{SURNAMES[surname]} {given_name(given)}")
+        return Pair(surname + given, full_name(surname, given))
 
     def _place(self) -> Pair:
         return Pair(name := self._syllables(), romanized(name).capitalize())

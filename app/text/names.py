@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from kiwipiepy import Token
 
 from app.text.protect import Protected
-from model_store.romanization import NAME_SYLLABLES, SURNAMES, given_name, jamo
+from model_store.romanization import NAME_SYLLABLES, SURNAMES, full_name, jamo
 
 NAME = re.compile(f"({'|'.join(SURNAMES)})([{NAME_SYLLABLES}]{{2}})")
 HONORIFIC = re.compile(" ?[씨님]")
@@ -50,8 +50,7 @@ def name_spans(text: str, morphemes: Sequence[Token]) -> Iterator[Protected]:
         if sure:
             family, given = f"(?:{SURNAMES[name[1]]}|{_spellings(name[1])})", _spellings(name[2])
             check = rf"(?i)\b(?:{family},? ?{given}|{given} {family})\b"
-            english = f"{SURNAMES[name[1]]} {given_name(name[2])}"
-            yield Protected(*name.span(), "person", english, check)
+            yield Protected(*name.span(), "person", full_name(name[1], name[2]), check)
 
 
 def _spellings(hangul: str) -> str:
