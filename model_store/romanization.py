@@ -1,5 +1,9 @@
 """Korean names in Latin letters, by the Revised Romanization."""
 
+import re
+from difflib import SequenceMatcher
+from itertools import groupby
+
 INITIALS = "g kk n d tt r m b pp s ss - j jj ch k t p h".split()
 VOWELS = "a ae ya yae eo e yeo ye o wa wae oe yo u wo we wi yu eu ui i".split()
 FINALS = "- k k k n n n t l k m l l l p l m p p t t ng t t k t p t".split()
@@ -23,6 +27,15 @@ NAME_SYLLABLES = (  # those that given names are commonly made of
     "영예오옥온완요용우욱운웅원월유윤율은을의이익인일임자장재전정제조종주준중지진찬창채천철초"
     "춘충치태택판평표필하학한해행향헌혁현협형혜호홍화환황회효후훈휘흠흥희늘름"
 )
+PLACE_SYLLABLES = NAME_SYLLABLES + (
+    "간갈감갑개거계고곡곤공과곽관괴교군궁귀금김낙내노논농능달답당독돈둔등락랑랭량목묘묵물밀박반"
+    "방백벽북사삼삽악암압야약와왕외울음입작잠점좌죽증직척청촌추축칠탄탑토통파팔포풍함합항"
+)
+# How a syllable's last sound and the next one's first change each other.
+JOINTS = {"k-": "g", "l-": "r", "p-": "b", "l-r": "ll", "l-n": "ll", "n-r": "ll", "m-r": "mn"}
+JOINTS |= {"ng-r": "ngn", "k-r": "ngn", "k-n": "ngn", "k-m": "ngm", "p-r": "mn", "p-n": "mn"}
+JOINTS |= {"p-m": "mm"}
+SOUNDS = str.maketrans("cqgdbfvlzxjyw", "kkktppprsssiu", "h- ")
 
 
 def jamo(syllable: str) -> tuple[str, str, str]:
@@ -33,8 +46,17 @@ def jamo(syllable: str) -> tuple[str, str, str]:
 
 
 def romanized(hangul: str, joint: str = "") -> str:
-    """Syllable by syllable, as names are: sound changes between syllables are not written."""
+    """Syllable by syllable, as given names are: no sound changes between syllables."""
     return joint.join("".join(jamo(syllable)) for syllable in hangul).replace("lr", "ll")
+
+
+def place_name(hangul: str) -> str:
+    """As it is spoken: 신림 is Sillim."""
+    spelt, last = "", ""
+    for initial, vowel, final in map(jamo, hangul):
+        spelt += JOINTS.get(f"{last}-{initial}", last + initial) + vowel
+        last = final
+    return (spelt + last).capitalize()
 
 
 def given_name(hangul: str) -> str:
@@ -43,3 +65,17 @@ def given_name(hangul: str) -> str:
 
 def full_name(surname: str, given: str) -> str:
     return f"{SURNAMES[surname]} {given_name(given)}"
+
+
+def sounds_like(hangul: str, english: str, least: float = 0.55) -> bool:
+    """Whether the two have most of their sounds in common, as a name and its spelling do."""
+    ours, theirs = _sounds(romanized(hangul.replace(" ", ""))), _sounds(english.lower())
+    only_rhymes = ours[:1] != theirs[:1]
+    return SequenceMatcher(None, ours, theirs).ratio() > least + 0.15 * only_rhymes
+
+
+def _sounds(latin: str) -> str:
+    # Hangul adds "eu" between consonants, and leaves out an r that no vowel follows.
+    spoken = re.sub("eu|e(?=o)|a(?=e)|(?<=n)g|r(?![aeiouyr])", "", latin)
+    merged = re.sub("ch|c(?=[eiy])", "s", spoken).translate(SOUNDS)
+    return "".join(sound for sound, _ in groupby(merged))

@@ -75,7 +75,7 @@ def varied(
         if unchanged:
             yield pair, weight * unchanged / draws
         if random.random() < data.swap_share * INVENTED_NAMES:
-            yield Aligned(*lexicon.person(), []), 0.1
+            yield Aligned(*lexicon.lone_name(), []), 0.25
         previous = pair
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from difflib import SequenceMatcher
 from functools import partial
 from itertools import islice
 from random import Random
@@ -12,11 +11,13 @@ from typing import NamedTuple
 from model_store.files.pairs import Pair
 from model_store.romanization import (
     NAME_SYLLABLES,
+    PLACE_SYLLABLES,
     SURNAMES,
     full_name,
     given_name,
     jamo,
-    romanized,
+    place_name,
+    sounds_like,
 )
 from model_store.tokenizers.base import Span
 from training.aligned import Aligned, edited, phrases
@@ -28,7 +29,7 @@ PERSON = re.compile(r"\b[A-Z][a-z]{0,5} [A-Z][a-z]{0,5}-[a-z]{1,6}\b")
 SINGULAR = re.compile(r"(?!to |an? |the |be(?:ing)? )[a-z]+(?: [a-z]+)?(?<![^s]s)")
 BEFORE_A_NOUN = re.compile(r"(?i)\b(?:(an?)|the|my|your|his|her|our|their|its|of|in|and|with) $")
 NUMBER = re.compile(r"(?<![\d.,:])\d[\d.,]+\d(?![\d:]|[a-z])")
-SOUNDS = str.maketrans("cqgdbfvlzx", "kkktppprjs", "aeiouwyh- ")
+PLACE_KINDS = {"": "", "시": " City", "군": " County", "역": " Station", "동": "-dong", "구": "-gu"}
 SHARE = 0.6  # of the phrases that could be swapped
 TRIES = 30  # to draw a word that takes the same particles
 
@@ -45,10 +46,12 @@ class Lexicon:
     def __init__(self, entries: Iterable[tuple[Aligned, Words]], random: Random) -> None:
         self.random = random
         self.glosses: dict[str, list[str]] = defaultdict(list)
+        self.entries: set[str] = set()
         names: dict[str, str] = {}
         for pair, words in entries:
             if not HANGUL.fullmatch(pair.source):
                 continue
+            self.entries.add(pair.source)
             if SINGULAR.fullmatch(pair.target) and all(k.endswith("/NNG") for k in words.keys):
                 self.glosses[pair.source].append(pair.target)
             elif CAPITALISED.fullmatch(pair.target):
@@ -70,13 +73,25 @@ class Lexicon:
         source = [(swap.source, swap.new.source) for swap in chosen]
         return edited(pair, source, [(swap.target, swap.new.target) for swap in chosen])
 
-    def person(self) -> Pair:
+    def lone_name(self) -> Pair:
+        """A person, a place, or a list, from which a model is apt to drop one."""
+        draw = self.random.random()
+        if draw < 0.15 and self.foreign_names:
+            korean, english = zip(*self.random.choices(self.foreign_names, k=4), strict=True)
+            return Pair(", ".join(korean), ", ".join(english))
+        if draw < 0.4:
+            return self._person()
+        place, kind = self._place(), self.random.choice(["", "", *PLACE_KINDS])
+        return Pair(place.source + kind, place.target + PLACE_KINDS[kind])
+
+    def _person(self) -> Pair:
         surnames, given = list(SURNAMES), self._syllables()
         surname = surnames[int(len(surnames) * self.random.random() ** 2)]  # common ones first
         return Pair(surname + given, full_name(surname, given))
 
     def _place(self) -> Pair:
-        return Pair(name := self._syllables(), romanized(name).capitalize())
+        name = "".join(self.random.sample(PLACE_SYLLABLES, 2))
+        return self._place() if name in self.entries else Pair(name, place_name(name))
 
     def _syllables(self) -> str:
         return "".join(self.random.sample(NAME_SYLLABLES, 2))
@@ -85,14 +100,13 @@ class Lexicon:
         """Found by sound, since the aligner knows little about a word that it has seen once."""
         for english in PERSON.finditer(pair.target):
             for korean in re.finditer(r"\b[가-힣]{3}", pair.source):
-                if korean[0][0] in SURNAMES and sounds_like(korean[0], english[0], 0.75):
-                    yield from self._fitted(pair, korean.span(), english.span(), self.person)
+                if korean[0][0] in SURNAMES and sounds_like(korean[0], english[0], 0.65):
+                    yield from self._fitted(pair, korean.span(), english.span(), self._person)
         places = {
-            match[0].lower(): match.span()
-            for match in re.finditer(r"(?<= )[A-Z][a-z]{3,}\b", pair.target)
+            match[0]: match.span() for match in re.finditer(r"(?<= )[A-Z][a-z]{3,}\b", pair.target)
         }
         for korean in re.finditer(r"\b[가-힣]{2}", pair.source) if places else ():
-            if place := places.get(romanized(korean[0])):
+            if place := places.get(place_name(korean[0])):
                 yield from self._fitted(pair, korean.span(), place, self._place)
 
     def _phrases(self, pair: Aligned, words: Words) -> Iterator[Swap]:
@@ -126,7 +140,7 @@ class Lexicon:
             given = self._syllables()
             name, suffix = self.random.choice(
                 [
-                    (self.person(), self.random.choice(["", " 씨"])),
+                    (self._person(), self.random.choice(["", " 씨"])),
                     (Pair(given, given_name(given)), "이" * bool(_ending(given))),
                 ]
             )
@@ -148,13 +162,6 @@ class Lexicon:
         ending = _ending(pair.source[slice(*source)])
         fitting = (new for _ in range(TRIES) if _ending((new := draw()).source) == ending)
         return [Swap(source, target, new) for new in islice(fitting, 1)]
-
-
-def sounds_like(hangul: str, english: str, least: float = 0.6) -> bool:
-    """Whether the two have most of their consonants in common, as a name and its spelling do."""
-    sides = romanized(hangul.replace(" ", "")), english.lower()
-    ours, theirs = (side.translate(SOUNDS) for side in sides)
-    return SequenceMatcher(None, ours, theirs).ratio() > least
 
 
 def _ending(hangul: str) -> int:

@@ -7,7 +7,7 @@ from transformers import BertConfig, BertModel
 
 from model_store.files.pairs import Pair, read_pairs
 from model_store.placeholders import PLACEHOLDER
-from model_store.romanization import SURNAMES, given_name
+from model_store.romanization import SURNAMES, given_name, place_name
 from model_store.tokenizers.subword import unigram
 from model_store.transformer import TransformerConfig
 from training.aligned import Aligned, phrases
@@ -71,6 +71,14 @@ def test_a_swapped_noun_leaves_its_particle_and_article(sample):
 )
 def test_given_names_are_romanised(hangul, latin):
     assert given_name(hangul) == latin
+
+
+@pytest.mark.parametrize(
+    ("hangul", "latin"),
+    [("통영", "Tongyeong"), ("종로", "Jongno"), ("왕십리", "Wangsimni"), ("설악", "Seorak")],
+)
+def test_places_are_romanised_as_they_are_spoken(hangul, latin):
+    assert place_name(hangul) == latin
 
 
 def test_a_swapped_name_is_romanised_and_fits_its_particle():
