@@ -10,11 +10,13 @@ from app.text.draft import Draft, mended
 from app.text.loops import echoes, loops
 from app.text.marks import marks_of
 from app.text.masking import Masked
+from app.text.names import is_spelt, missed_spelling
 from app.text.protect import Protected
 from app.text.sentences import Sentence
 from model_store.engines.base import Hypothesis, Matrix, Search
 from model_store.errors import OmgimError
 from model_store.model import Model
+from model_store.placeholders import PLACEHOLDERS
 from model_store.tokenizers.base import Tokenized
 
 LONE_WORD = 4  # characters
@@ -44,7 +46,12 @@ async def solve(sentence: Sentence, model: Model, batcher: Batcher, options: Opt
             drafts = [Draft(target.text, target.spans, best.attention) for target in targets]
             break
         (best, target), *others = _ranked(hypotheses, masked, model, bool(options.alternatives))
+        missed = await _missed_names(sentence, target.text, model, batcher)
+        protected = sorted([*sentence.protected, *missed], key=lambda span: span.start)
+        sentence = replace(sentence, protected=protected, names=[])
         if not (failed := masked.failed(target.text)):
+            if missed:
+                continue
             if search.repetition_penalty == 1 and _wanders(target.text, masked.text):
                 search = replace(search, repetition_penalty=REPETITION_PENALTY)
                 continue
@@ -79,6 +86,24 @@ def _ranked(
     best, *others = (entry[1:] for entry in sorted(found, key=lambda entry: entry[0]))
     whole = [(h, t) for h, t in others if not masked.lost(t.text) and not masked.failed(t.text)]
     return [best, *whole] if alternatives else [best]
+
+
+async def _missed_names(
+    sentence: Sentence, english: str, model: Model, batcher: Batcher
+) -> list[Protected]:
+    """The names that were dropped or swapped. A model does better with a name on its own."""
+    missed = []
+    for start, end in sentence.names:
+        name = sentence.passage.text[start:end]
+        source = model.tokenizer.encode_source(name)
+        familiar = sum(left < right for left, right in source.spans) == 1  # as 미국 is
+        if familiar or is_spelt(name, f"{english} {sentence.text}"):
+            continue
+        hypotheses = await batcher.submit(source.ids, Search(4, 4))
+        alone = [model.tokenizer.decode(hypothesis.ids).text for hypothesis in hypotheses]
+        if spelling := missed_spelling(name, alone, math.exp(hypotheses[0].score), english):
+            missed.append(Protected(start, end, "name", spelling))
+    return missed[: len(PLACEHOLDERS) - len(sentence.protected)]
 
 
 def _cost(hypothesis: Hypothesis, korean: str) -> float:

@@ -7,6 +7,8 @@ from model_store.tokenizers.base import Span
 
 PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
 RUN = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b| \(\1\))+")
+STUTTER = re.compile(r"([a-z]{2,4}?)(\1{2,})")
+CHANT = re.compile(r"[ㄱ-ㅣ]|([가-힣]{1,2})\1")  # what "hahaha" or "lalala" may stand for
 GOOD_DOUBLE = re.compile(
     r"""(?ix) (?: you | it | had | that | in | do | no | yes | very | ha | bye ),?[ ]\w+
     | .*[.!?][ ].*
@@ -18,6 +20,9 @@ GOOD_DOUBLE = re.compile(
 
 def loops(english: str, korean: str) -> Iterator[Span]:
     """The needless part of each phrase that follows itself, as in "a star star" or "X and X"."""
+    for stutter in STUTTER.finditer(english):  # in a name: Zimbabababawe
+        if stutter[0] not in korean and not CHANT.search(korean):
+            yield stutter.span(2)
     for run in RUN.finditer(english):
         allowed = max([1, *(len(_turns(source)) for source in RUN.finditer(korean))])
         turns = _turns(run)

@@ -1,4 +1,4 @@
-"""Korean personal names, which a model is apt to swap for better-known ones."""
+"""Names, which a model is apt to drop, or to swap for better-known ones."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,22 @@ from collections.abc import Iterator, Sequence
 from kiwipiepy import Token
 
 from app.text.protect import Protected
-from model_store.romanization import NAME_SYLLABLES, SURNAMES, full_name, jamo
+from model_store.romanization import (
+    NAME_SYLLABLES,
+    SURNAMES,
+    full_name,
+    jamo,
+    place_name,
+    sounds_like,
+)
+from model_store.tokenizers.base import Span
 
 NAME = re.compile(f"({'|'.join(SURNAMES)})([{NAME_SYLLABLES}]{{2}})")
+PROPER_NOUN = re.compile("[가-힣]{2,12}")
+CAPITALISED = re.compile(r"([A-Z][\w-]*)(?=( [A-Z][\w-]*)?)")  # and the one after it
+SPELT_NAME = re.compile("[A-Z][a-z]{2,}")
+STEM = 4  # letters that a name shares with its other forms: Norway, Norwegian
+GUESS = 0.4  # the confidence under which a name that sounds nothing like the Korean is a guess
 HONORIFIC = re.compile(" ?[씨님]")
 TITLE = re.compile(
     " (?:교수|박사|대표|의원|장관|회장|사장|[부과팀원국실]장|기자|작가|감독|선수|선생|변호사|학생)"
@@ -51,6 +64,25 @@ def name_spans(text: str, morphemes: Sequence[Token]) -> Iterator[Protected]:
             family, given = f"(?:{SURNAMES[name[1]]}|{_spellings(name[1])})", _spellings(name[2])
             check = rf"(?i)\b(?:{family},? ?{given}|{given} {family})\b"
             yield Protected(*name.span(), "person", full_name(name[1], name[2]), check)
+
+
+def proper_nouns(text: str, morphemes: Sequence[Token]) -> list[Span]:
+    return [t.span for t in morphemes if t.tag == "NNP" and PROPER_NOUN.fullmatch(text, *t.span)]
+
+
+def is_spelt(name: str, english: str) -> bool:
+    """Whether a word of the translation, or two together, sound like the name."""
+    found = CAPITALISED.findall(english)
+    return any(sounds_like(name, a) or (b and sounds_like(name, a + b)) for a, b in found)
+
+
+def missed_spelling(name: str, alone: Sequence[str], confidence: float, english: str) -> str | None:
+    """What `english` lacks for a name, judged by the name's own translations, best first."""
+    said = (re.search(rf"(?i)\b{re.escape(form[:STEM])}", english) for form in alone)
+    if not SPELT_NAME.fullmatch(alone[0]) or any(said):  # Kiwi takes some common nouns for names
+        return None
+    alike = (form for form in alone if SPELT_NAME.fullmatch(form) and sounds_like(name, form))
+    return next(alike, place_name(name) if confidence < GUESS else None)
 
 
 def _spellings(hangul: str) -> str:

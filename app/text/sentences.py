@@ -12,7 +12,7 @@ from app.text.boundaries import sentence_starts
 from app.text.dates import date_spans
 from app.text.glossary import Glossary
 from app.text.latin import latin_spans
-from app.text.names import name_spans
+from app.text.names import name_spans, proper_nouns
 from app.text.numbers import number_spans
 from app.text.passage import Passage
 from app.text.protect import Protected, blanked, verbatim_spans
@@ -37,6 +37,7 @@ class Sentence:
     start: int  # in the passage
     end: int
     protected: Sequence[Protected] = ()  # in order, none overlapping
+    names: Sequence[Span] = ()  # the proper nouns outside those
 
     @property
     def text(self) -> str:
@@ -71,8 +72,12 @@ def split(passage: Passage, glossary: Glossary | None, fits: Fits) -> Iterator[S
         for piece in pieces:
             start, stop = window.trimmed(*piece)
             if window.has_korean(start, stop):
-                protected = _shifted(window.within(start, stop), position) if glossary else ()
-                yield Sentence(passage, position + start, position + stop, protected)
+                sentence = Sentence(passage, position + start, position + stop)
+                protected = _shifted(window.within(start, stop), position)
+                names = [
+                    (position + a, position + b) for a, b in window.names if start <= a < b <= stop
+                ]
+                yield replace(sentence, protected=protected, names=names) if glossary else sentence
         position += following
 
 
@@ -94,6 +99,7 @@ class _Window:
         for find in (latin_spans, date_spans, number_spans):
             spans += find(blanked(text, spans))
         self.spans = sorted(spans, key=lambda span: span.start)
+        self.names = proper_nouns(blanked(text, spans), self.morphemes)
         self.span_starts = [span.start for span in self.spans]
         self.clause_ends = [token.end for token in self.morphemes if token.tag in {"EC", "EF"}]
         self.uncuttable = {p for span in self.spans for p in range(span.start + 1, span.end)}

@@ -15,13 +15,19 @@ from app.text.loops import echoes, loops
         ("It got colder and colder.", "점점 추워졌다.", []),
         ("I told you you had had it.", "말했잖아.", []),
         ("Hurry, hurry!", "빨리 빨리!", []),
+        ("West of Zimbabababwe.", "짐바브웨 서쪽", ["baba"]),
+        ("A banana in Mississippi.", "미시시피의 바나나", []),
+        ("Hahahaha!", "하하하!", []),
+        ("Hahahaha!", "ㅋㅋ", []),
     ],
 )
 def test_a_loop_is_what_neither_english_nor_the_source_explains(english, korean, needless):
     assert [english[start:end] for start, end in loops(english, korean)] == needless
 
 
-WORDS = st.lists(st.sampled_from(["a", "a-", "(a)", "(a-)", "b,", "and", "가"])).map(" ".join)
+WORDS = st.lists(st.sampled_from(["a", "a-", "(a)", "(a-)", "b,", "and", "bababa", "가"])).map(
+    " ".join
+)
 
 
 @given(WORDS, WORDS)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from app.text.names import name_spans
+from app.text.names import is_spelt, missed_spelling, name_spans
 from model_store.korean import kiwi
 
 
@@ -45,3 +45,35 @@ def test_words_places_and_foreign_names_are_left_to_the_model(text):
 def test_any_usual_spelling_passes_and_another_name_does_not(english, accepted):
     (span,) = found("박준영 씨가 왔다.")
     assert bool(re.search(span.check, english)) == accepted
+
+
+@pytest.mark.parametrize(
+    ("name", "english", "spelt"),
+    [
+        ("통영", "Born in Tongyeong.", True),
+        ("통영", "Born in Bokyeong.", False),
+        ("베네수엘라", "The Venezuelans won.", True),
+        ("베네수엘라", "The Nigerians won.", False),
+        ("톤레삽", "The Tonle Sap lake", True),
+        ("카터", "It was Carter's.", True),
+    ],
+)
+def test_a_name_is_found_by_its_sound(name, english, spelt):
+    assert is_spelt(name, english) == spelt
+
+
+@pytest.mark.parametrize(
+    ("name", "alone", "confidence", "english", "spelling"),
+    [
+        ("교토", ["Kyoto", "Kyodo"], 0.4, "Australia signed it.", "Kyoto"),
+        ("통영", ["Bokyeong", "Tongyeong"], 0.3, "Born in Busan.", "Tongyeong"),
+        ("신림", ["Portugal"], 0.1, "Born in Busan.", "Sillim"),
+        ("태국", ["Thailand", "Thai"], 0.8, "I like Thai food.", None),
+        ("금성", ["Venus"], 0.8, "The planet is hot.", None),
+        ("눈사태", ["avalanche"], 0.3, "The snow slid.", None),
+    ],
+)
+def test_a_missed_name_takes_its_own_translation_or_is_romanised(
+    name, alone, confidence, english, spelling
+):
+    assert missed_spelling(name, alone, confidence, english) == spelling
