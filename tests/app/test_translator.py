@@ -28,6 +28,8 @@ def english(model, text, **options):
         ("안녕히 계세요", r"goodbye\W?"),
         ("오늘뭐해", r"what are you doing today\?"),
         ("탁재윤 교수가 왔다.", r".*Tak Jae-y(u|oo)n.*"),
+        ("호주는 인도, 중국과 함께 교토 의정서에 서명했다.", r".*Kyoto.*"),
+        ("룩셈부르크는 역사가 길지만 1839년에 독립했다.", r".*(Luxembourg|Ruksembureukeu).*1839.*"),
         ("{who}님이 파일 {n}개를 보냈습니다.", r"\{who\} sent \{n\} files\."),
         ("절대", r"\S+( \S+){0,3}"),
         ("점점", r"\S+( \S+){0,3}"),
