@@ -92,17 +92,18 @@ async def _missed_names(
     sentence: Sentence, english: str, model: Model, batcher: Batcher
 ) -> list[Protected]:
     """The names that were dropped or swapped. A model does better with a name on its own."""
-    missed = []
+    asked, missed = [], []
     for start, end in sentence.names:
         name = sentence.passage.text[start:end]
         source = model.tokenizer.encode_source(name)
         familiar = sum(left < right for left, right in source.spans) == 1  # as 미국 is
-        if familiar or is_spelt(name, f"{english} {sentence.text}"):
-            continue
-        hypotheses = await batcher.submit(source.ids, Search(4, 4))
+        if not familiar and not is_spelt(name, f"{english} {sentence.text}"):
+            asked.append(((start, end), name, batcher.submit(source.ids, Search(4, 4))))
+    answers = await asyncio.gather(*(answer for *_, answer in asked))
+    for (span, name, _), hypotheses in zip(asked, answers, strict=True):
         alone = [model.tokenizer.decode(hypothesis.ids).text for hypothesis in hypotheses]
         if spelling := missed_spelling(name, alone, math.exp(hypotheses[0].score), english):
-            missed.append(Protected(start, end, "name", spelling))
+            missed.append(Protected(*span, "name", spelling))
     return missed[: len(PLACEHOLDERS) - len(sentence.protected)]
 
 

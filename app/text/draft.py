@@ -8,6 +8,7 @@ import numpy as np
 
 from app.text.loops import loops
 from app.text.masking import Masked
+from app.text.numbers import IN_PERCENT, PERCENT
 from app.text.protect import Protected
 from model_store.engines.base import Matrix
 from model_store.placeholders import PLACEHOLDER
@@ -128,6 +129,8 @@ def _fit_in(draft: Draft, placeholder: str, span: Protected, masked: Masked) -> 
     may_stick = span.kind == "number" or (span.kind == "term" and re.match(r"s\b", after))
     if money and not re.search(CURRENCIES[money[1]][1], draft.text):
         draft.replace(end, end, f" {CURRENCIES[money[1]][0]}" + " " * _sticks(after[:1]))
+    elif span.kind == "number" and PERCENT.match(korean_after) and not IN_PERCENT.search(after):
+        draft.replace(end, end, "%" + " " * _sticks(after[:1]))
     elif _sticks(after[:1]) and not _sticks(korean_after[:1]) and not may_stick:
         draft.replace(end, end, " ")
     elif english.endswith(".") and after.startswith("."):

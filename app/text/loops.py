@@ -7,7 +7,7 @@ from model_store.tokenizers.base import Span
 
 PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
 RUN = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b| \(\1\))+")
-STUTTER = re.compile(r"([a-z]{2,4}?)(\1{2,})")
+STUTTER = re.compile(r"([a-z][a-z.]{1,3}?)(\1{2,})")
 CHANT = re.compile(r"[ㄱ-ㅣ]|([가-힣]{1,2})\1")  # what "hahaha" or "lalala" may stand for
 GOOD_DOUBLE = re.compile(
     r"""(?ix) (?: you | it | had | that | in | do | no | yes | very | ha | bye ),?[ ]\w+

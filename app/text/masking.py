@@ -15,6 +15,7 @@ from model_store.tokenizers.base import Span
 # Runs that are shown short: a long laugh says no more, and a spreadsheet's "" is one mark.
 LAUGHTER = re.compile(r"([ㄱ-ㅣ])\1(?P<run>\1{2,})")
 DOUBLED_QUOTE = re.compile('(?P<run>"")')
+FIGURE = re.compile(r"\d(?:,?\d)+")  # not one digit, which may stand for a word, as 2 does for 두
 
 
 @dataclass(frozen=True)
@@ -64,4 +65,9 @@ class Masked:
         """How much is plainly wrong with a translation, whatever its score."""
         miscounted = sum(english.count(placeholder) != 1 for placeholder in self.hidden)
         looping = any(loops(english, self.text)) + echoes(english, self.text)
-        return 3 * (miscounted + len(self.failed(english))) + looping + 100 * (not english)
+        certain = miscounted + len(self.failed(english))
+        return 3 * certain + looping + self._adds_a_figure(english) + 100 * (not english)
+
+    def _adds_a_figure(self, english: str) -> bool:
+        clock = any(span.kind == "time" for span in self.sentence.protected)  # 3시 is 3:00
+        return not clock and len(FIGURE.findall(english)) > len(FIGURE.findall(self.text))

@@ -57,6 +57,7 @@ _RANGE = r"(?P<low>\d{1,4}) ?[~\u223c-] ?(?P<high>\d{1,4})(?P<unit>[천백]?[만
 _FRACTION = r"(?:(?P<parts>\d{1,4}) ?분의 ?(?P<taken>\d{1,3})|(?P<slash>\d\d?/\d\d?))(?![.,/]?\d)"
 NUMBER = re.compile(rf"(?<!\d)(?:{_FRACTION}|{_RANGE}|{_WITH_DIGITS}|{_SPELLED})")
 HANGUL = re.compile("[가-힣]")
+PERCENT, IN_PERCENT = re.compile(" ?(?:%|퍼센트)"), re.compile("%|[Pp]er ?cent")
 
 
 def number_spans(text: str) -> Iterator[Protected]:
@@ -72,7 +73,10 @@ def number_spans(text: str) -> Iterator[Protected]:
                 *match.span(), "number", " to ".join(map(in_english, map(value_of, ends)))
             )
         elif match[0]:
-            yield Protected(*match.span(), "number", *_english_and_check(match[0]))
+            english, check = _english_and_check(match[0])
+            if check and PERCENT.match(text, match.end()):
+                check = f"(?:{check})(?=.*(?:{IN_PERCENT.pattern}))"
+            yield Protected(*match.span(), "number", english, check)
 
 
 def value_of(korean: str) -> Decimal:

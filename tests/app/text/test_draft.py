@@ -94,3 +94,8 @@ def test_a_hidden_ordinal_gets_its_own_suffix(model, ordinal):
 def test_a_sentence_begins_with_a_capital_and_a_gloss_does_not(model):
     assert mend(model, "아침이 나왔다.", "breakfast came.") == "Breakfast came."
     assert mend(model, "아침", "breakfast") == "breakfast"
+
+
+@pytest.mark.parametrize("answer", [f"It rose {A}.", f"It rose {A}%."])
+def test_a_share_keeps_its_percent_sign(model, answer):
+    assert mend(model, "12% 올랐다.", answer) == "It rose 12%."

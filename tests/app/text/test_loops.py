@@ -16,6 +16,8 @@ from app.text.loops import echoes, loops
         ("I told you you had had it.", "말했잖아.", []),
         ("Hurry, hurry!", "빨리 빨리!", []),
         ("West of Zimbabababwe.", "짐바브웨 서쪽", ["baba"]),
+        ("A wave (i.e.e.e. a greeting).", "손짓(즉 인사)", ["e.e."]),
+        ("Well......", "글쎄", []),
         ("A banana in Mississippi.", "미시시피의 바나나", []),
         ("Hahahaha!", "하하하!", []),
         ("Hahahaha!", "ㅋㅋ", []),
