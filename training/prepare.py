@@ -53,7 +53,8 @@ def varied(
     pairs: list[tuple[Aligned, Words]], weights: list[float], data: Data, random: Random
 ) -> Iterator[Weighted]:
     """Each pair shares its weight with changed forms of itself: more, the more it is seen."""
-    lexicon, previous = Lexicon(pairs, random), Aligned("", "", [])
+    seen = (pair for pair, w in zip(pairs, weights, strict=True) for _ in range(math.ceil(w)))
+    lexicon, previous = Lexicon(seen, random), Aligned("", "", [])
     for (pair, words), weight in zip(pairs, weights, strict=True):
         if (hidden := with_variables_hidden(pair)) != pair:
             yield hidden, weight

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from random import Random
+from statistics import mode
 from typing import NamedTuple
 
 from model_store.files.pairs import Pair
@@ -57,8 +58,10 @@ class Lexicon:
             elif CAPITALISED.fullmatch(pair.target):
                 parts = zip(pair.source.split(), pair.target.split(), strict=False)
                 names.update(part for part in parts if sounds_like(*part))
-        # The first gloss is the main sense. A lone syllable has too many senses to have one.
-        self.nouns = [Pair(word, found[0]) for word, found in self.glosses.items() if len(word) > 1]
+        # The gloss given most often, or else first, is the main sense, and is drawn that often.
+        # A lone syllable has too many senses to have one.
+        senses = (Pair(word, mode(found)) for word, found in self.glosses.items() if len(word) > 1)
+        self.nouns = [p for p in senses for gloss in self.glosses[p.source] if gloss == p.target]
         self.foreign_names = [Pair(*name) for name in names.items()]
 
     def swapped(self, pair: Aligned, words: Words) -> Aligned:

@@ -180,3 +180,9 @@ def test_the_encoder_starts_as_the_pretrained_one(tmp_path):
         states = layer(states, torch.tensor(False))
     expected = bert(torch.tensor([[0, *theirs.encode("사과를").ids, 2]]), output_hidden_states=True)
     torch.testing.assert_close(states, expected.hidden_states[2])
+
+
+def test_a_word_is_swapped_in_with_the_gloss_seen_most_and_that_often():
+    entries = [("연고", "cause"), *[("연고", "ointment")] * 3, ("오리", "duck"), ("오리", "canard")]
+    lexicon = Lexicon(aligned_pairs([Pair(*entry) for entry in entries]), Random(0))
+    assert lexicon.nouns == [("연고", "ointment")] * 3 + [("오리", "duck")]
