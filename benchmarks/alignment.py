@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -22,7 +23,12 @@ EVERYDAY = 3  # times that a word occurs in the sample corpus, which is on every
 Glosses = dict[str, set[str]]
 
 
-def main(pairs: Path, dictionary: list[Path], model: str = DEFAULT_MODEL) -> None:
+def main(
+    pairs: Path,
+    dictionary: list[Path],
+    model: str = DEFAULT_MODEL,
+    misses: Annotated[bool, typer.Option(help="List the everyday words that miss.")] = False,
+) -> None:
     """A content word counts if a one-word gloss of it is in the reference, exactly once."""
     glosses: Glosses = defaultdict(set)
     for korean, english in (pair for path in dictionary for pair in pairs_in(path)):
@@ -47,6 +53,8 @@ def main(pairs: Path, dictionary: list[Path], model: str = DEFAULT_MODEL) -> Non
             row = next((i for i, word in enumerate(words) if word in glosses[token.lemma]), None)
             outcomes.append((everyday[token.lemma] >= EVERYDAY, row is not None))
             if row is None:
+                if misses and everyday[token.lemma] >= EVERYDAY:
+                    print(token.lemma, korean, target.text, sep="\t")
                 continue
             for head in np.ndindex(hits.shape):
                 weights = pooled(
