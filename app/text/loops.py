@@ -7,7 +7,11 @@ from model_store.tokenizers.base import Span
 
 PHRASE = r"\b(\w[\w'-]{0,20}(?: [\w'-]{1,20}){0,5}?)"
 RUN = re.compile(rf"(?i){PHRASE}(?:[,.!?]? (?:and |or )?\1\b| \(\1\))+")
-STUTTER = re.compile(r"([a-z][a-z.]{1,3}?)(\1{2,})")
+STUTTERS = [  # within a word
+    re.compile(r"([a-z]{2,4}?)(\1{2,})"),  # Zimbabababawe
+    re.compile(r"\b([a-z]{6,})((?:-\1\b)+)"),  # heat-resistant-resistant, but not win-win
+    re.compile(r"(?<=\b[a-z]\.)([a-z]\.)(\1+)"),  # i.e.e.
+]
 CHANT = re.compile(r"[ㄱ-ㅣ]|([가-힣]{1,2})\1")  # what "hahaha" or "lalala" may stand for
 GOOD_DOUBLE = re.compile(
     r"""(?ix) (?: you | it | had | that | in | do | no | yes | very | ha | bye ),?[ ]\w+
@@ -20,7 +24,7 @@ GOOD_DOUBLE = re.compile(
 
 def loops(english: str, korean: str) -> Iterator[Span]:
     """The needless part of each phrase that follows itself, as in "a star star" or "X and X"."""
-    for stutter in STUTTER.finditer(english):  # in a name: Zimbabababawe
+    for stutter in (found for pattern in STUTTERS for found in pattern.finditer(english)):
         if stutter[0] not in korean and not CHANT.search(korean):
             yield stutter.span(2)
     for run in RUN.finditer(english):

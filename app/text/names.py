@@ -78,11 +78,12 @@ def is_spelt(name: str, english: str) -> bool:
 
 def missed_spelling(name: str, alone: Sequence[str], confidence: float, english: str) -> str | None:
     """What `english` lacks for a name, judged by the name's own translations, best first."""
-    said = (re.search(rf"(?i)\b{re.escape(form[:STEM])}", english) for form in alone)
+    alike = [form for form in alone if SPELT_NAME.fullmatch(form) and sounds_like(name, form)]
+    right = alike if alike and confidence < GUESS else alone  # a guess does not excuse a swap
+    said = (re.search(rf"(?i)\b{re.escape(form[:STEM])}", english) for form in right)
     if not SPELT_NAME.fullmatch(alone[0]) or any(said):  # Kiwi takes some common nouns for names
         return None
-    alike = (form for form in alone if SPELT_NAME.fullmatch(form) and sounds_like(name, form))
-    return next(alike, place_name(name) if confidence < GUESS else None)
+    return next(iter(alike), place_name(name) if confidence < GUESS else None)
 
 
 def _spellings(hangul: str) -> str:

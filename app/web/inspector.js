@@ -4,7 +4,7 @@ import { latest, translate } from "./api.js";
 import { $, html, save } from "./dom.js";
 import { drawHeatmap } from "./heatmap.js";
 
-export const UNSURE = 0.5; // about the lowest fifth of sentences; see docs/model-card.md
+export const UNSURE = 0.5; // about the lowest fifth of news sentences; see docs/model-card.md
 const HINT = "Point at a cell to read its value.";
 let chosen; // { links, request, model, models }, where `request` asks for this sentence alone
 

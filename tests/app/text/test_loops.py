@@ -17,6 +17,8 @@ from app.text.loops import echoes, loops
         ("Hurry, hurry!", "빨리 빨리!", []),
         ("West of Zimbabababwe.", "짐바브웨 서쪽", ["baba"]),
         ("A wave (i.e.e.e. a greeting).", "손짓(즉 인사)", ["e.e."]),
+        ("A heat-resistant-resistant pan.", "내열 냄비", ["-resistant"]),
+        ("It is a win-win.", "서로 이득이다.", []),
         ("Well......", "글쎄", []),
         ("A banana in Mississippi.", "미시시피의 바나나", []),
         ("Hahahaha!", "하하하!", []),

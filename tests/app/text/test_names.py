@@ -67,6 +67,7 @@ def test_a_name_is_found_by_its_sound(name, english, spelt):
     [
         ("교토", ["Kyoto", "Kyodo"], 0.4, "Australia signed it.", "Kyoto"),
         ("통영", ["Bokyeong", "Tongyeong"], 0.3, "Born in Busan.", "Tongyeong"),
+        ("룩셈부르크", ["Brussels", "Portugal", "Luxembourg"], 0.2, "In Portugal.", "Luxembourg"),
         ("신림", ["Portugal"], 0.1, "Born in Busan.", "Sillim"),
         ("태국", ["Thailand", "Thai"], 0.8, "I like Thai food.", None),
         ("금성", ["Venus"], 0.8, "The planet is hot.", None),
