@@ -15,7 +15,7 @@ spec:
       terminationGracePeriodSeconds: 120
       containers:
         - name: omgim
-          image: omgim:0.2.1 # build it, push it, and name it here
+          image: omgim:0.3.0 # build it, push it, and name it here
           ports:
             - {name: http, containerPort: 8000}
           envFrom: # OMGIM_API_KEYS and any other settings
